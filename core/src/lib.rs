@@ -1,0 +1,1 @@
+//! A helix propagator and Kalman fitter, generic over the arithmetic.

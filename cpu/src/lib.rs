@@ -1,0 +1,1 @@
+//! The rayon and SIMD backend of helixfit.

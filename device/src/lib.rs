@@ -1,0 +1,1 @@
+//! The CUDA backend of helixfit: the fit traced to PTX.

@@ -1,0 +1,79 @@
+//! What a surface is made of.
+
+/// A layer of one substance. On a wire it is a rod, and `thickness` is its radius.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Slab {
+    /// In mm.
+    pub thickness: f64,
+    /// The radiation length X0, in mm.
+    pub radiation_length: f64,
+    /// The nuclear interaction length, in mm. The fit does not use it.
+    pub interaction_length: f64,
+    /// The relative atomic mass A. The fit does not use it.
+    pub atomic_mass: f64,
+    /// The nuclear charge Z.
+    pub atomic_number: f64,
+    /// In mol/mm³.
+    pub molar_density: f64,
+}
+
+/// The material of one surface.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Material {
+    /// None.
+    #[default]
+    Vacuum,
+    /// The same everywhere.
+    Homogeneous(Slab),
+    /// Binned in the surface's local coordinates.
+    Map(Box<MaterialMap>),
+}
+
+/// Material binned in (loc0, loc1).
+#[derive(Clone, Debug, PartialEq)]
+pub struct MaterialMap {
+    /// The binning of loc0 and of loc1.
+    pub axes: [MapAxis; 2],
+    /// One slab a bin, with loc0 counting fastest. An empty bin has no thickness.
+    pub slabs: Vec<Slab>,
+}
+
+/// The bins of one local coordinate. A value beyond the ends belongs to the nearest bin.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MapAxis {
+    /// Ascending, and one more than there are bins.
+    pub edges: Vec<f64>,
+}
+
+impl MapAxis {
+    fn bins(&self) -> usize {
+        self.edges.len() - 1
+    }
+
+    fn bin(&self, x: f64) -> usize {
+        self.edges[1..self.bins()].partition_point(|&edge| edge <= x)
+    }
+}
+
+impl Material {
+    /// Every slab of this surface.
+    pub fn slabs(&self) -> &[Slab] {
+        match self {
+            Self::Vacuum => &[],
+            Self::Homogeneous(slab) => std::slice::from_ref(slab),
+            Self::Map(map) => &map.slabs,
+        }
+    }
+
+    /// Which of [`Self::slabs`] lies at these local coordinates.
+    pub fn slab_at(&self, [loc0, loc1]: [f64; 2]) -> Option<usize> {
+        match self {
+            Self::Vacuum => None,
+            Self::Homogeneous(_) => Some(0),
+            Self::Map(map) => {
+                let [first, second] = &map.axes;
+                Some(first.bin(loc0) + first.bins() * second.bin(loc1))
+            }
+        }
+    }
+}

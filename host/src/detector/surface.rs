@@ -1,0 +1,99 @@
+//! One surface: its place, its shape and its local coordinates.
+
+use std::fmt;
+
+use nalgebra::{Matrix3, Vector3};
+
+use super::Material;
+
+/// The name of a surface in the event files. It needs all 64 bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct GeometryId(pub u64);
+
+impl fmt::Display for GeometryId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A module or a piece of passive material. Lengths are in mm.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Surface {
+    /// Its name in the event files.
+    pub id: GeometryId,
+    /// The origin of its local frame.
+    pub centre: Vector3<f64>,
+    /// The local axes u, v and w, as columns.
+    pub axes: Matrix3<f64>,
+    /// Its kind and its bounds.
+    pub shape: Shape,
+    /// Whether it measures. A fit meets a sensitive surface only where the track has a measurement on it.
+    pub sensitive: bool,
+    /// What a track crosses here.
+    pub material: Material,
+}
+
+/// The kind of a surface, which sets the meaning of (loc0, loc1), and its bounds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shape {
+    /// The u-v plane, with coordinates (u, v).
+    Plane(Outline),
+    /// A cylinder about w, with coordinates (radius · azimuth, w).
+    Cylinder {
+        /// Its radius.
+        radius: f64,
+        /// Its ends along w.
+        ends: [f64; 2],
+    },
+    /// A ring in the u-v plane, with coordinates (r, azimuth).
+    Disc {
+        /// The inner and the outer radius.
+        radii: [f64; 2],
+    },
+    /// A wire along w. The coordinates are the signed distance of closest approach and its place
+    /// along w. A measurement of loc0 is a drift distance, which has no sign.
+    Wire {
+        /// How far from the wire a track still leaves a signal.
+        reach: f64,
+        /// Half of its length.
+        half_length: f64,
+    },
+}
+
+/// The bounds of a plane.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outline {
+    /// A rectangle between two corners.
+    Rectangle {
+        /// The least u and v.
+        min: [f64; 2],
+        /// The greatest u and v.
+        max: [f64; 2],
+    },
+    /// A trapezoid that is symmetric in u.
+    Trapezoid {
+        /// Half of its width at the least and at the greatest v.
+        half_widths: [f64; 2],
+        /// Half of its length in v.
+        half_length: f64,
+    },
+}
+
+impl Shape {
+    /// Whether the local coordinates lie within the bounds.
+    pub fn contains(&self, [loc0, loc1]: [f64; 2]) -> bool {
+        let within = |x: f64, [low, high]: [f64; 2]| low <= x && x <= high;
+        match *self {
+            Self::Plane(Outline::Rectangle { min, max }) => {
+                within(loc0, [min[0], max[0]]) && within(loc1, [min[1], max[1]])
+            }
+            Self::Plane(Outline::Trapezoid { half_widths: [low, high], half_length }) => {
+                let half_width = low + (high - low) * (loc1 + half_length) / (2.0 * half_length);
+                loc1.abs() <= half_length && loc0.abs() <= half_width
+            }
+            Self::Cylinder { ends, .. } => within(loc1, ends),
+            Self::Disc { radii } => within(loc0, radii),
+            Self::Wire { reach, half_length } => loc0.abs() <= reach && loc1.abs() <= half_length,
+        }
+    }
+}

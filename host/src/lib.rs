@@ -1,0 +1,4 @@
+//! Fit particle tracks in f64, SIMD and CUDA, and see what the precision costs.
+
+pub mod detector;
+pub mod event;
