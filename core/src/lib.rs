@@ -1,1 +1,3 @@
 //! A helix propagator and Kalman fitter, generic over the arithmetic.
+
+pub mod sfu;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use helixfit_core::sfu;
 use serde::Serialize;
 
 /// An approximate `f32` instruction. It prints as PTX spells it.
@@ -50,6 +51,20 @@ impl Instruction {
             Self::Lg2 => "lg2",
             Self::Ex2 => "ex2",
             Self::Tanh => "tanh",
+        }
+    }
+
+    /// Its model on the CPU.
+    pub fn model(self) -> fn(f32) -> f32 {
+        match self {
+            Self::Rcp => sfu::rcp,
+            Self::Sqrt => sfu::sqrt,
+            Self::Rsqrt => sfu::rsqrt,
+            Self::Sin => sfu::sin,
+            Self::Cos => sfu::cos,
+            Self::Lg2 => sfu::lg2,
+            Self::Ex2 => sfu::ex2,
+            Self::Tanh => sfu::tanh,
         }
     }
 

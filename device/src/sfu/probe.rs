@@ -9,7 +9,7 @@ use crate::card::{Card, CudaError};
 
 const BLOCK: u32 = 256;
 /// The most inputs in one launch: 64 MiB of results.
-const LAUNCH: usize = 1 << 24;
+pub(super) const LAUNCH: usize = 1 << 24;
 
 /// An instruction compiled for a card.
 pub struct Probe<'card> {
