@@ -1,0 +1,63 @@
+//! Tracks laid out for a kernel.
+//!
+//! Navigation turns each track into an [`Itinerary`]. A [`Batch`] rounds them to the kernel's
+//! format and interleaves them in groups of [`GROUP`], so that neighbouring lanes read neighbouring
+//! numbers. The layout is for backends alone, and may change in any release.
+
+mod itinerary;
+mod pack;
+mod resident;
+mod results;
+mod tables;
+
+pub use itinerary::{Itinerary, MAX_STEPS, Origin, Stop};
+pub use pack::{Batch, Group};
+pub use resident::{GroupOutput, fit_group};
+pub use results::{Output, Results, TrackResult};
+pub use tables::{Setup, Tables};
+
+use crate::algebra::{Algebra, Portable, Real, Record, Visitor};
+
+/// The tracks that lie side by side: one CUDA warp, or a whole number of vectors.
+pub const GROUP: usize = 32;
+
+/// Shows each number of a record to `sink`, with its position.
+#[inline(always)]
+pub fn give<A: Algebra, R: Record<A>>(record: &R, sink: impl FnMut(usize, Real<A>)) {
+    struct Give<S>(usize, S);
+    impl<A: Algebra, S: FnMut(usize, Real<A>)> Visitor<A> for Give<S> {
+        #[inline(always)]
+        fn real(&mut self, _: &mut Real<A>, x: Real<A>) {
+            self.1(self.0, x);
+            self.0 += 1;
+        }
+    }
+    { *record }.visit(record, &mut Give(0, sink));
+}
+
+/// The record with the numbers that `source` gives for each position.
+#[inline(always)]
+pub fn take<A: Algebra, R: Record<A>>(algebra: A, source: impl FnMut(usize) -> A::Value) -> R {
+    struct Take<S>(usize, S);
+    impl<A: Algebra, S: FnMut(usize) -> A::Value> Visitor<A> for Take<S> {
+        #[inline(always)]
+        fn real(&mut self, x: &mut Real<A>, _: Real<A>) {
+            *x = Real::new(x.algebra(), self.1(self.0));
+            self.0 += 1;
+        }
+    }
+    let mut record = R::zero(algebra);
+    record.visit(&R::zero(algebra), &mut Take(0, source));
+    record
+}
+
+/// The numbers in a record of `f64`s.
+pub const fn width<R: Record<Portable>>() -> usize {
+    R::WIDTH
+}
+
+/// `x` in a kernel's format. Subnormals become 0, so that flushing them changes no input.
+#[inline(always)]
+fn narrow<F: crate::algebra::Float>(x: f64) -> F {
+    F::narrow(if x.abs() < F::MIN_NORMAL { 0.0 } else { x })
+}

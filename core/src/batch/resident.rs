@@ -1,0 +1,193 @@
+//! A batch in the host's memory, as the [`Port`] of an algebra with [`Lanes`].
+
+use std::cell::{Cell, RefCell};
+
+use super::{Batch, GROUP, Group, Output, Tables, give, take};
+use crate::algebra::{Lanes, Mask, Real, Record};
+use crate::fit::{self, Input, Landmark, Outcome, Plan, Port, Span, SurfaceState};
+use crate::isolated;
+use crate::math::Math;
+
+/// Where one group's results go.
+#[derive(Debug)]
+pub struct GroupOutput<'a, F> {
+    pub(super) index: usize,
+    pub(super) outcome: &'a mut [[F; GROUP]],
+    pub(super) states: &'a mut [[F; GROUP]],
+}
+
+/// Fits one group of `batch`, as many lanes at a time as the algebra has. `scratch` is only memory
+/// to be used again: what it holds does not matter.
+#[inline(always)]
+pub fn fit_group<A: Lanes>(
+    math: Math<A>,
+    plan: Plan,
+    tables: &Tables<A::Stored>,
+    batch: &Batch<A::Stored>,
+    output: GroupOutput<A::Stored>,
+    scratch: &mut Vec<A::Value>,
+) {
+    let (algebra, index) = (math.algebra, output.index);
+    let (group, output) = (batch.groups[index], RefCell::new(output));
+    let scratch_width = fit::scratch_width(math.profile.filter, plan);
+    isolated!(algebra, {
+        let needed = group.inward as usize * scratch_width;
+        scratch.resize(needed.max(scratch.len()), algebra.constant(0.0));
+        let scratch = Cell::from_mut(&mut scratch[..]).as_slice_of_cells();
+        for lane in (0..GROUP.min(batch.tracks() - index * GROUP)).step_by(A::COUNT) {
+            let output = &output;
+            let port = Resident {
+                algebra,
+                tables,
+                batch,
+                index,
+                group,
+                lane,
+                scratch,
+                scratch_width,
+                output,
+            };
+            fit::fit(math, plan, &port);
+        }
+    });
+}
+
+struct Resident<'a, 'o, A: Lanes> {
+    algebra: A,
+    tables: &'a Tables<A::Stored>,
+    batch: &'a Batch<A::Stored>,
+    index: usize,
+    group: Group,
+    /// The first of the group's lanes that the algebra holds.
+    lane: usize,
+    scratch: &'a [Cell<A::Value>],
+    scratch_width: usize,
+    output: &'a RefCell<GroupOutput<'o, A::Stored>>,
+}
+
+impl<A: Lanes> Resident<'_, '_, A> {
+    #[inline(always)]
+    fn read<R: Record<A>>(&self, fields: &[[A::Stored; GROUP]], position: usize) -> R {
+        let (fields, lanes) = (&fields[position * R::WIDTH..][..R::WIDTH], self.lanes());
+        take(
+            self.algebra,
+            #[inline(always)]
+            |i| self.algebra.load(&fields[i][lanes.clone()]),
+        )
+    }
+
+    #[inline(always)]
+    fn write<R: Record<A>>(&self, fields: &mut [[A::Stored; GROUP]], position: usize, record: &R) {
+        let (fields, lanes) = (&mut fields[position * R::WIDTH..][..R::WIDTH], self.lanes());
+        give(
+            record,
+            #[inline(always)]
+            |i, x| self.algebra.store(x.value(), &mut fields[i][lanes.clone()]),
+        );
+    }
+
+    #[inline(always)]
+    fn look_up<R: Record<A>>(&self, table: &[[A::Stored; 4]], link: usize) -> R {
+        let (a, rows) = (self.algebra, &self.batch.links[link][self.lanes()]);
+        let mut four = [a.constant(0.0); 4];
+        take(
+            a,
+            #[inline(always)]
+            |i| {
+                if i % 4 == 0 {
+                    four = a.gather(table, rows, R::WIDTH.div_ceil(4), i / 4);
+                }
+                four[i % 4]
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn lanes(&self) -> std::ops::Range<usize> {
+        self.lane..self.lane + A::COUNT
+    }
+
+    #[inline(always)]
+    fn cells<R: Record<A>>(&self, row: u32, offset: usize) -> &[Cell<A::Value>] {
+        &self.scratch[row as usize * self.scratch_width + offset..][..R::WIDTH]
+    }
+}
+
+impl<A: Lanes> Port<A> for Resident<'_, '_, A> {
+    type Row = u32;
+
+    #[inline(always)]
+    fn row(&self, landmark: Landmark) -> u32 {
+        match landmark {
+            Landmark::Seed => 0,
+            Landmark::First => self.group.first,
+        }
+    }
+
+    #[inline(always)]
+    fn number(&self, row: u32) -> Real<A> {
+        self.algebra.real(row.into())
+    }
+
+    #[inline(always)]
+    fn walk<R: Record<A>>(&self, span: Span, mut state: R, mut body: impl FnMut(u32, R) -> R) -> R {
+        let Group { first, inward, rows, .. } = self.group;
+        let (from, to, reversed) = match span {
+            Span::Outward => (1, inward, false),
+            Span::Back => (1, inward, true),
+            Span::BackToFirst => (first + 1, inward, true),
+            Span::Inward => (inward, rows, false),
+        };
+        for row in from..to {
+            state = body(if reversed { from + to - 1 - row } else { row }, state);
+        }
+        state
+    }
+
+    #[inline(always)]
+    fn load<R: Record<A>>(&self, from: Input<u32>) -> R {
+        let (a, tables, start) = (self.algebra, self.tables, self.group.start as usize);
+        match from {
+            Input::Constants => take(
+                a,
+                #[inline(always)]
+                |i| a.gather(&tables.constants, &[0; GROUP], 0, i / 4)[i % 4],
+            ),
+            Input::Seed => self.read(&self.batch.seeds, self.index),
+            Input::Step(row) => self.read(&self.batch.steps, start + row as usize),
+            Input::Surface(row) => self.look_up(&tables.surfaces, 2 * (start + row as usize)),
+            Input::Slab(row) => self.look_up(&tables.slabs, 2 * (start + row as usize) + 1),
+            Input::Kept(row, offset) => {
+                let cells = self.cells::<R>(row, offset);
+                take(
+                    a,
+                    #[inline(always)]
+                    |i| cells[i].get(),
+                )
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn keep<R: Record<A>>(&self, row: u32, offset: usize, record: &R) {
+        let cells = self.cells::<R>(row, offset);
+        give(
+            record,
+            #[inline(always)]
+            |i, x| cells[i].set(x.value()),
+        );
+    }
+
+    #[inline(always)]
+    fn store_state(&self, row: u32, mask: Mask<A>, state: &SurfaceState<A>) {
+        debug_assert_eq!(SurfaceState::<A>::WIDTH, Output::<A::Stored>::STATE_WIDTH);
+        let states = &mut *self.output.borrow_mut().states;
+        let merged = mask.select(*state, self.read(states, row as usize));
+        self.write(states, row as usize, &merged);
+    }
+
+    #[inline(always)]
+    fn store_outcome(&self, outcome: &Outcome<A>) {
+        self.write(self.output.borrow_mut().outcome, 0, outcome);
+    }
+}

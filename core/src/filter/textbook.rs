@@ -1,0 +1,203 @@
+//! The filter as traccc has it, with the weaknesses that come with that. It is here to be measured:
+//! do not mend it.
+//!
+//! The covariance is updated in Joseph's form. The backward filter starts from the last filtered
+//! state, with its variances inflated and no correlations. The two are combined as
+//! `x = (Wf + Wb)⁻¹ (Wf·xf + Wb·xb)`, on the absolute parameters, which is where single precision
+//! loses most.
+
+use super::{Estimate, Filter, Flaws, Innovation, Update};
+use crate::algebra::{Algebra, Real, Record};
+use crate::linear::{Jacobian, Symmetric, Vector5, array, dot, inverse};
+use crate::material::Noise;
+use crate::math::Math;
+use crate::parameters::{LOC0, LOC1, PHI, QOP, THETA};
+use crate::profile::Site;
+use crate::{isolated, record};
+
+/// What the variances are multiplied by when the filter turns back.
+const INFLATION: f64 = 1000.0;
+
+/// A negative variance above this has its sign changed, and is counted.
+const LEAST_REPAIRED: f64 = -0.01;
+
+/// The textbook formulation of the filter.
+#[derive(Clone, Copy, Debug)]
+pub struct Textbook;
+
+/// A covariance matrix, and the negative variances met on the way to it.
+#[derive(Clone, Copy)]
+pub struct Covariance<A: Algebra> {
+    matrix: Symmetric<A>,
+    flaws: Flaws<A>,
+}
+record!(Covariance { matrix, flaws });
+
+/// The backward filter's state, less the forward filter's, and its covariance.
+#[derive(Clone, Copy)]
+pub struct Backward<A: Algebra> {
+    offset: Vector5<A>,
+    covariance: Covariance<A>,
+}
+record!(Backward { offset, covariance });
+
+impl<A: Algebra> Covariance<A> {
+    #[inline(always)]
+    fn repair(&mut self) {
+        for i in 0..5 {
+            let variance = self.matrix[(i, i)];
+            let fatal = variance.le(LEAST_REPAIRED);
+            self.flaws.repaired = self.flaws.repaired + (variance.lt(0.0) & !fatal).pick(1.0, 0.0);
+            self.flaws.fatal = self.flaws.fatal + fatal.pick(1.0, 0.0);
+            self.matrix[(i, i)] = variance.abs();
+        }
+    }
+
+    #[inline(always)]
+    fn sandwich(&mut self, m: &[[Real<A>; 5]; 5]) {
+        self.matrix = isolated!(m[0][0].algebra(), self.matrix.sandwiched(m));
+    }
+
+    #[inline(always)]
+    fn add(&mut self, noise: &Noise<A>) {
+        for (i, variance) in [(PHI, noise.phi), (THETA, noise.theta), (QOP, noise.qop)] {
+            self.matrix[(i, i)] = self.matrix[(i, i)] + variance;
+        }
+    }
+}
+
+#[inline(always)]
+fn times<A: Algebra>(matrix: &[[Real<A>; 5]; 5], x: &Vector5<A>) -> Vector5<A> {
+    array!(x[0].algebra(), 5, |i| dot(&matrix[i], &x.entries)).into()
+}
+
+impl<A: Algebra> Filter<A> for Textbook {
+    type Covariance = Covariance<A>;
+    type Hindsight = Backward<A>;
+
+    #[inline(always)]
+    fn prior(variances: &Vector5<A>) -> Covariance<A> {
+        let flaws = Flaws::zero(variances[0].algebra());
+        Covariance { matrix: Symmetric::from_diagonal(variances), flaws }
+    }
+
+    #[inline(always)]
+    fn transport(_: Math<A>, covariance: &mut Covariance<A>, jacobian: &Jacobian<A>) {
+        covariance.sandwich(&jacobian.dense());
+    }
+
+    #[inline(always)]
+    fn scatter(_: Math<A>, covariance: &mut Covariance<A>, noise: &Noise<A>) {
+        covariance.add(noise);
+    }
+
+    #[inline(always)]
+    fn update(
+        math: Math<A>,
+        site: Site,
+        covariance: &mut Covariance<A>,
+        innovation: &Innovation<A>,
+    ) -> Update<A> {
+        let a = math.algebra;
+        isolated!(a, {
+            let (calls, p, r) = (math.at(site), covariance.matrix, innovation.residual);
+            // A coordinate that is not measured has a row of zeros in H.
+            let measured = array!(a, 2, |k| innovation.weight[k].gt(0.0));
+            let v = array!(a, 2, |k| calls.recip(measured[k].pick(innovation.weight[k], 1.0)));
+            let p_ht = array!(a, 5, |i| array!(a, 2, |k| measured[k].pick(p[(i, k)], 0.0)));
+
+            // S = H·P·Hᵀ + V and K = P·Hᵀ·S⁻¹.
+            let (s00, s11) = (p_ht[LOC0][0] + v[0], p_ht[LOC1][1] + v[1]);
+            let s01 = measured[0].pick(p_ht[LOC0][1], 0.0);
+            let per_determinant = calls.recip(s00.mul_add(s11, -s01.squared()));
+            let off_diagonal = -s01 * per_determinant;
+            let w = [[s11 * per_determinant, off_diagonal], [off_diagonal, s00 * per_determinant]];
+            let gain = array!(a, 5, |i| array!(a, 2, |k| dot(&p_ht[i], &w[k])));
+
+            // P ← (I − K·H)·P·(I − K·H)ᵀ + K·V·Kᵀ
+            covariance.sandwich(&array!(a, 5, |i| {
+                array!(a, 5, |j| {
+                    let identity = a.real(if i == j { 1.0 } else { 0.0 });
+                    if j <= LOC1 { identity - gain[i][j] } else { identity }
+                })
+            }));
+            for i in 0..5 {
+                for j in i..5 {
+                    let k_v_kt = dot(&[gain[i][0] * v[0], gain[i][1] * v[1]], &gain[j]);
+                    covariance.matrix[(i, j)] = covariance.matrix[(i, j)] + k_v_kt;
+                }
+            }
+            covariance.repair();
+            Update {
+                correction: array!(a, 5, |i| dot(&gain[i], &r)).into(),
+                chi2: dot(&r, &[dot(&w[0], &r), dot(&w[1], &r)]),
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn matrix(covariance: &Covariance<A>) -> Symmetric<A> {
+        covariance.matrix
+    }
+
+    #[inline(always)]
+    fn flaws(_: A, covariance: &Covariance<A>) -> Flaws<A> {
+        covariance.flaws
+    }
+
+    #[inline(always)]
+    fn turn_back(a: A, last: &Covariance<A>) -> Backward<A> {
+        let variances = array!(a, 5, |i| last.matrix[(i, i)] * INFLATION).into();
+        let matrix = Symmetric::from_diagonal(&variances);
+        Backward { offset: Vector5::zero(a), covariance: Covariance { matrix, ..*last } }
+    }
+
+    #[inline(always)]
+    fn scatter_back(_: Math<A>, backward: &mut Backward<A>, noise: &Noise<A>) {
+        backward.covariance.add(noise);
+    }
+
+    #[inline(always)]
+    fn recentre(backward: &mut Backward<A>, correction: &Vector5<A>) {
+        backward.offset = backward.offset + *correction;
+    }
+
+    #[inline(always)]
+    fn update_back(math: Math<A>, backward: &mut Backward<A>, innovation: &Innovation<A>) {
+        let Innovation { residual, weight } = *innovation;
+        let residual = array!(math.algebra, 2, |k| {
+            weight[k].gt(0.0).pick(residual[k] - backward.offset[k], 0.0)
+        });
+        let innovation = Innovation { residual, weight };
+        let update = Self::update(math, Site::Smoother, &mut backward.covariance, &innovation);
+        backward.offset = backward.offset + update.correction;
+    }
+
+    #[inline(always)]
+    fn transport_back(math: Math<A>, backward: &mut Backward<A>, jacobian: &Jacobian<A>) {
+        let reversed = inverse(math.at(Site::Smoother), &jacobian.dense());
+        backward.offset = times(&reversed, &backward.offset);
+        backward.covariance.sandwich(&reversed);
+    }
+
+    #[inline(always)]
+    fn combine(
+        math: Math<A>,
+        forward: &Estimate<A, Covariance<A>>,
+        backward: &Backward<A>,
+    ) -> Estimate<A, Covariance<A>> {
+        let (a, calls) = (math.algebra, math.at(Site::Smoother));
+        isolated!(a, {
+            let w_f = inverse(calls, &forward.covariance.matrix.rows());
+            let w_b = inverse(calls, &backward.covariance.matrix.rows());
+            let p = inverse(calls, &array!(a, 5, |i| array!(a, 5, |j| w_f[i][j] + w_b[i][j])));
+            let x_f = forward.reference + forward.deviation;
+            let x = times(&p, &(times(&w_f, &x_f) + times(&w_b, &(x_f + backward.offset))));
+
+            let mut covariance =
+                Covariance { matrix: Symmetric::from_rows(&p), ..backward.covariance };
+            covariance.repair();
+            Estimate { reference: forward.reference, deviation: x - forward.reference, covariance }
+        })
+    }
+}

@@ -1,0 +1,217 @@
+//! The thorough plan: smooth on every surface, judge each measurement by all the others, and fit
+//! again until nothing is left to change.
+//!
+//! A round changes one measurement: it puts a wire's drift distance on the other side if that
+//! lowers χ², or else drops the worst measurement above the cut. One at a time, because a bad
+//! measurement makes its neighbours look bad too. Every round but the first is linearised about the
+//! smoothed track of the one before.
+
+use super::port::walk;
+use super::trail::{Leg, Slots, State, Tally};
+use super::{Fitter, Input, Landmark, Plan, Port, Span, Step, SurfaceState};
+use crate::algebra::{Algebra, Mask, Real, Record};
+use crate::filter::Filter;
+use crate::linear::{Vector5, array};
+use crate::parameters::{LOC0, PHI, THETA, is_clear_of_the_poles};
+use crate::profile::Site;
+use crate::surface::{Kind, Surface};
+use crate::{isolated, record, repeat, when};
+
+/// The most passes that can be asked for.
+pub const MAX_PASSES: u32 = 16;
+
+/// After this many rounds, the last one stands.
+const MAX_ROUNDS: u32 = 64;
+
+/// A wire changes sides for no less χ² than this, so that rounding cannot swing it to and fro.
+const LEAST_GAIN: f64 = 0.01;
+
+/// A change to one measurement.
+#[derive(Clone, Copy)]
+struct Change<A: Algebra> {
+    /// The number of its row, or 0 for no change.
+    row: Real<A>,
+    /// Its new side: 1, −1, or 0 to drop it.
+    side: Real<A>,
+    /// The χ² that this saves.
+    gain: Real<A>,
+}
+record!(Change { row, side, gain });
+
+/// One pass out and back.
+#[derive(Clone, Copy)]
+pub(super) struct Round<A: Algebra> {
+    /// Counted from 0.
+    number: Real<A>,
+    /// What the round before decided.
+    change: Change<A>,
+    /// The lanes that need no further round.
+    settled: Mask<A>,
+}
+record!(Round { number, change, settled });
+
+impl<A: Algebra> Round<A> {
+    #[inline(always)]
+    pub fn is_refit(&self) -> Mask<A> {
+        self.number.gt(0.0)
+    }
+}
+
+/// The best change of side and the worst outlier so far.
+#[derive(Clone, Copy)]
+struct Findings<A: Algebra> {
+    flip: Change<A>,
+    drop: Change<A>,
+}
+record!(Findings { flip, drop });
+
+impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
+    /// The account of the last round, and its smoothed state on the first measured surface.
+    #[inline(always)]
+    pub(super) fn fit_until_settled(&self) -> (Tally<A>, State<A, F>) {
+        let a = self.math.algebra;
+        let start: (Round<A>, Tally<A>, State<A, F>) = Record::zero(a);
+        let (_, tally, first) = repeat!(MAX_ROUNDS, a.mask(true), start, |(round, _, _)| {
+            let (tally, last) = self.forward(Some(&round));
+            let Findings { flip, drop } = self.review(&round, &tally, &last);
+            let change = flip.row.gt(0.0).select(flip, drop);
+            let number = round.number + 1.0;
+            let finished = change.row.equals(0.0) & number.ge(self.constants.passes);
+            let settled = finished | !tally.is_ok();
+            let first = self.kept(self.port.row(Landmark::First), Slots::<A, F>::SMOOTHED);
+            ((Round { number, change, settled }, tally, first), settled)
+        });
+        (tally, first)
+    }
+
+    /// The side to take a measurement on, as kept in [`Slots::SIDE`]. In the first round, a wire's
+    /// is that of the prediction.
+    #[inline(always)]
+    pub(super) fn choose_side(
+        &self,
+        row: P::Row,
+        surface: &Surface<A>,
+        predicted: &State<A, F>,
+        round: &Round<A>,
+    ) -> Real<A> {
+        let negative = (predicted.reference[LOC0] + predicted.deviation[LOC0]).lt(0.0);
+        let side = (surface.is(Kind::Wire) & negative).pick(-1.0, 1.0);
+        let side = when!(round.is_refit(), side, {
+            let changed = self.port.number(row).equals(round.change.row);
+            changed.pick(round.change.side, self.kept(row, Slots::<A, F>::SIDE))
+        });
+        self.keep(row, Slots::<A, F>::SIDE, &side);
+        side
+    }
+
+    /// The lanes in which the round before crossed this surface too, and its smoothed parameters.
+    #[inline(always)]
+    pub(super) fn smoothed_before(&self, row: P::Row, now: &State<A, F>) -> (Mask<A>, Vector5<A>) {
+        let before = self.kept(row, Slots::<A, F>::SMOOTHED);
+        let mut target = before.reference + before.deviation;
+        let clear = is_clear_of_the_poles(before.reference[THETA]);
+        (target[PHI], target[THETA]) =
+            clear.select((target[PHI], target[THETA]), (now.reference[PHI], now.reference[THETA]));
+        (self.kept(row, Slots::<A, F>::LEG).was_crossed(), target)
+    }
+
+    /// Runs the backward filter, smooths on each surface, and looks for measurements to change.
+    #[inline(always)]
+    fn review(&self, round: &Round<A>, tally: &Tally<A>, last: &F::Covariance) -> Findings<A> {
+        let a = self.math.algebra;
+        let mut findings = Findings::zero(a);
+        findings.flip.gain = a.real(LEAST_GAIN);
+        findings.drop.gain = self.constants.chi2_cut;
+        let start = (F::turn_back(a, last), findings);
+        let (_, findings) = walk!(self.port, Span::Back, start, |row, (hindsight, findings)| {
+            let leg = self.kept(row, Slots::<A, F>::LEG);
+            let old = (hindsight, findings, Record::zero(a));
+            let (hindsight, findings, unbiased) = when!(leg.was_crossed(), old, {
+                let mut hindsight = hindsight;
+                F::scatter_back(self.math, &mut hindsight, &leg.noise);
+                let filtered = self.kept(row, Slots::<A, F>::FILTERED);
+                self.keep(
+                    row,
+                    Slots::<A, F>::SMOOTHED,
+                    &F::combine(self.math, &filtered, &hindsight),
+                );
+                let (findings, unbiased) = when!(leg.was_measured(), (findings, old.2), {
+                    isolated!(a, self.judge(row, hindsight, tally, findings))
+                });
+                (self.retrace(row, &leg, hindsight), findings, unbiased)
+            });
+            if self.plan == Plan::WithStates {
+                let state = isolated!(a, self.surface_state(row, &leg, unbiased));
+                self.port.store_state(row, !round.settled, &state);
+            }
+            (hindsight, findings)
+        });
+        findings
+    }
+
+    /// Sets one measurement against all the others. Returns the findings with this one, and its
+    /// unbiased residuals with their variances.
+    #[inline(always)]
+    fn judge(
+        &self,
+        row: P::Row,
+        mut hindsight: F::Hindsight,
+        tally: &Tally<A>,
+        mut findings: Findings<A>,
+    ) -> (Findings<A>, [[Real<A>; 2]; 2]) {
+        let (a, number) = (self.math.algebra, self.port.number(row));
+        let surface: Surface<A> = self.port.load(Input::Surface(row));
+        let step: Step<A> = self.port.load(Input::Step(row));
+        F::recentre(&mut hindsight, &self.kept(row, Slots::<A, F>::HIT).correction);
+        let others = F::combine(self.math, &self.kept(row, Slots::<A, F>::PREDICTED), &hindsight);
+
+        let side = self.kept(row, Slots::<A, F>::SIDE);
+        let (in_use, wire) = (!side.equals(0.0), surface.is(Kind::Wire));
+        let likely =
+            (wire & (others.reference[LOC0] + others.deviation[LOC0]).lt(0.0)).pick(-1.0, 1.0);
+        let side = in_use.pick(side, likely);
+        let innovation = self.innovation(&surface, &step, side, &others);
+        let chi2 =
+            F::update(self.math, Site::Smoother, &mut { others.covariance }, &innovation).chi2;
+
+        findings.flip = when!(wire & in_use, findings.flip, {
+            let flipped = self.innovation(&surface, &step, -side, &others);
+            let update = F::update(self.math, Site::Smoother, &mut { others.covariance }, &flipped);
+            let flip = Change { row: number, side: -side, gain: chi2 - update.chi2 };
+            flip.gain.gt(findings.flip.gain).select(flip, findings.flip)
+        });
+
+        // A measurement can be spared if the rest still have a degree of freedom to be checked by.
+        let used = array!(a, 2, |k| step.variance[k].gt(0.0));
+        let left = tally.coordinates - used[0].pick(1.0, 0.0) - used[1].pick(1.0, 0.0);
+        let worst = in_use & left.gt(5.0) & chi2.gt(findings.drop.gain);
+        let drop = Change { row: number, side: a.real(0.0), gain: chi2 };
+        findings.drop = worst.select(drop, findings.drop);
+
+        let spread = F::matrix(&others.covariance);
+        let variances = array!(a, 2, |k| used[k].pick(spread[(k, k)] + step.variance[k], 0.0));
+        (findings, [innovation.residual, variances])
+    }
+
+    #[inline(always)]
+    fn surface_state(
+        &self,
+        row: P::Row,
+        leg: &Leg<A>,
+        unbiased: [[Real<A>; 2]; 2],
+    ) -> SurfaceState<A> {
+        let a = self.math.algebra;
+        when!(leg.was_crossed(), SurfaceState::zero(a), {
+            let surface = self.port.load(Input::Surface(row));
+            let states = [
+                self.kept(row, Slots::<A, F>::PREDICTED),
+                self.kept(row, Slots::<A, F>::FILTERED),
+                self.kept(row, Slots::<A, F>::SMOOTHED),
+            ];
+            let [predicted, filtered, smoothed] =
+                array!(a, 3, |i| self.summary(&surface, &self.settle(&surface, &states[i])));
+            let chi2 = leg.was_measured().pick(self.kept(row, Slots::<A, F>::CHI2), 0.0);
+            SurfaceState { role: leg.role, chi2, predicted, filtered, smoothed, unbiased }
+        })
+    }
+}

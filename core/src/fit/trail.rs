@@ -1,0 +1,115 @@
+//! What the forward filter leaves in scratch memory, and where.
+
+use std::marker::PhantomData;
+
+use super::{Fitter, Input, Plan, Port, Role, Status};
+use crate::algebra::{Algebra, Mask, Real, Record, Reference};
+use crate::filter::{self, Estimate, Filter, Innovation};
+use crate::linear::{Jacobian, Vector5};
+use crate::material::Noise;
+use crate::profile::FilterKind;
+use crate::record;
+
+/// The state of filter `F`.
+pub(super) type State<A, F> = Estimate<A, <F as Filter<A>>::Covariance>;
+
+/// The way to a surface and through it.
+#[derive(Clone, Copy)]
+pub(super) struct Leg<A: Algebra> {
+    pub jacobian: Jacobian<A>,
+    pub noise: Noise<A>,
+    /// The surface's [`Role`].
+    pub role: Real<A>,
+}
+record!(Leg { jacobian, noise, role });
+
+impl<A: Algebra> Leg<A> {
+    #[inline(always)]
+    pub fn was_crossed(&self) -> Mask<A> {
+        self.role.ge(Role::Passive.code())
+    }
+
+    /// Outliers too: their weights are 0.
+    #[inline(always)]
+    pub fn was_measured(&self) -> Mask<A> {
+        self.role.ge(Role::Measured.code())
+    }
+}
+
+/// A measurement, and what it did to the state.
+#[derive(Clone, Copy)]
+pub(super) struct Hit<A: Algebra> {
+    pub innovation: Innovation<A>,
+    pub correction: Vector5<A>,
+}
+record!(Hit { innovation, correction });
+
+/// A track's account so far.
+#[derive(Clone, Copy)]
+pub(super) struct Tally<A: Algebra> {
+    pub status: Real<A>,
+    pub chi2: Real<A>,
+    pub coordinates: Real<A>,
+    pub outliers: Real<A>,
+}
+record!(Tally { status, chi2, coordinates, outliers });
+
+impl<A: Algebra> Tally<A> {
+    #[inline(always)]
+    pub fn is_ok(&self) -> Mask<A> {
+        self.status.equals(Status::Ok.code())
+    }
+
+    /// Fails the lanes of `mask`. The first failure is the one that is reported.
+    #[inline(always)]
+    pub fn fail(&mut self, mask: Mask<A>, status: Status) {
+        self.status = (mask & self.is_ok()).pick(status.code(), self.status);
+    }
+}
+
+/// The place of a record `R` in each row.
+pub(super) struct Slot<R>(usize, PhantomData<R>);
+
+impl<R> Slot<R> {
+    const fn after<A: Algebra, Before: Record<A>>(before: Slot<Before>) -> Self {
+        Self(before.0 + Before::WIDTH, PhantomData)
+    }
+}
+
+/// The slots of a row. A quick plan uses the first three, and `FILTERED` in one row alone.
+pub(super) struct Slots<A, F>(PhantomData<(A, F)>);
+
+impl<A: Algebra, F: Filter<A>> Slots<A, F> {
+    pub const LEG: Slot<Leg<A>> = Slot(0, PhantomData);
+    pub const HIT: Slot<Hit<A>> = Slot::after(Self::LEG);
+    pub const FILTERED: Slot<State<A, F>> = Slot::after(Self::HIT);
+    pub const PREDICTED: Slot<State<A, F>> = Slot::after(Self::FILTERED);
+    pub const SMOOTHED: Slot<State<A, F>> = Slot::after(Self::PREDICTED);
+    /// What loc0 is multiplied by: 1, or −1 on a wire's other side, or 0 for an outlier.
+    pub const SIDE: Slot<Real<A>> = Slot::after(Self::SMOOTHED);
+    pub const CHI2: Slot<Real<A>> = Slot::after(Self::SIDE);
+
+    const fn width(plan: Plan) -> usize {
+        if matches!(plan, Plan::Quick) { Self::PREDICTED.0 } else { Self::CHI2.0 + 1 }
+    }
+}
+
+/// The numbers of scratch memory that one row of one track needs.
+pub fn scratch_width(filter: FilterKind, plan: Plan) -> usize {
+    match filter {
+        FilterKind::Stable => Slots::<Reference, filter::Stable>::width(plan),
+        FilterKind::Textbook => Slots::<Reference, filter::Textbook>::width(plan),
+    }
+}
+
+impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
+    #[inline(always)]
+    pub(super) fn keep<R: Record<A>>(&self, row: P::Row, slot: Slot<R>, record: &R) {
+        self.port.keep(row, slot.0, record);
+    }
+
+    #[inline(always)]
+    pub(super) fn kept<R: Record<A>>(&self, row: P::Row, slot: Slot<R>) -> R {
+        self.port.load(Input::Kept(row, slot.0))
+    }
+}

@@ -1,0 +1,214 @@
+//! A positive matrix held as U·D·Uᵀ, and changed without ever subtracting from its diagonal.
+//!
+//! The three updates are those of a Kalman filter: [`Factors::grow`] adds noise,
+//! [`Factors::shrink`] takes a measurement, and [`Factors::refactor`] follows a transport. An
+//! information filter is the mirror image: there a measurement grows the matrix and noise shrinks
+//! it.
+
+use super::{array, dot};
+use crate::algebra::{Algebra, Real, Record};
+use crate::math::Calls;
+use crate::record;
+
+/// Keeps a diagonal entry from being 0, whose reciprocal is needed.
+const FLOOR: f64 = 1e-30;
+
+/// `U·D·Uᵀ`, of five rows, with U unit upper triangular and D diagonal.
+///
+/// U may have `R` further rows on top, which ride along through every update. An information
+/// filter keeps its right-hand side there.
+#[derive(Clone, Copy)]
+pub struct Factors<A: Algebra, const R: usize> {
+    /// U above its diagonal, column by column.
+    above: [Real<A>; 10],
+    /// D.
+    pub diagonal: [Real<A>; 5],
+    /// The further rows.
+    pub riders: [[Real<A>; 5]; R],
+}
+record!(Factors[R][const R: usize] { above, diagonal, riders });
+
+/// How a measurement moves the state, for each unit of its residual.
+#[derive(Clone, Copy)]
+pub struct Gain<A: Algebra> {
+    /// The matrix times the measured direction, before the update.
+    pub direction: [Real<A>; 5],
+    /// The reciprocal of the residual's variance.
+    pub weight: Real<A>,
+}
+
+#[inline(always)]
+const fn packed(i: usize, j: usize) -> usize {
+    j * (j - 1) / 2 + i
+}
+
+impl<A: Algebra, const R: usize> Factors<A, R> {
+    /// A diagonal matrix.
+    #[inline(always)]
+    pub fn from_diagonal(diagonal: [Real<A>; 5]) -> Self {
+        Self { diagonal, ..Self::zero(diagonal[0].algebra()) }
+    }
+
+    /// An entry of U.
+    #[inline(always)]
+    pub fn u(&self, i: usize, j: usize) -> Real<A> {
+        let a = self.diagonal[0].algebra();
+        if i < j { self.above[packed(i, j)] } else { a.real(if i == j { 1.0 } else { 0.0 }) }
+    }
+
+    /// An entry of U above its diagonal.
+    #[inline(always)]
+    pub fn u_mut(&mut self, i: usize, j: usize) -> &mut Real<A> {
+        &mut self.above[packed(i, j)]
+    }
+
+    /// `xᵀ·U`
+    #[inline(always)]
+    pub fn project(&self, x: &[Real<A>; 5]) -> [Real<A>; 5] {
+        let mut product = *x;
+        for j in 1..5 {
+            for i in 0..j {
+                product[j] = x[i].mul_add(self.u(i, j), product[j]);
+            }
+        }
+        product
+    }
+
+    /// An entry of the matrix, for `i ≤ j`. On the diagonal it is a sum of positive terms.
+    #[inline(always)]
+    pub fn entry(&self, i: usize, j: usize) -> Real<A> {
+        let mut sum = if i == j { self.diagonal[j] } else { self.u(i, j) * self.diagonal[j] };
+        for k in j + 1..5 {
+            sum = (self.u(i, k) * self.diagonal[k]).mul_add(self.u(j, k), sum);
+        }
+        sum
+    }
+
+    /// Adds `weight · a·aᵀ`, where `a` is 1 in row `K` and `riding` in the further rows: Givens
+    /// rotations without square roots, in Gentleman's form.
+    #[inline(always)]
+    pub fn grow<const K: usize>(
+        &mut self,
+        math: Calls<A>,
+        mut weight: Real<A>,
+        mut riding: [Real<A>; R],
+    ) {
+        let mut a = self.diagonal;
+        for j in (0..K + 1).rev() {
+            let weighted = if j == K { weight } else { weight * a[j] };
+            let old = self.diagonal[j];
+            self.diagonal[j] = if j == K { old + weight } else { weighted.mul_add(a[j], old) };
+            if j == 0 && R == 0 {
+                break;
+            }
+            let scale = math.recip(self.diagonal[j]);
+            let (kept, taken) = (old * scale, weighted * scale);
+            for i in 0..j {
+                let u = self.u(i, j);
+                (*self.u_mut(i, j), a[i]) = if j == K {
+                    (u * kept, -u)
+                } else {
+                    (a[i].mul_add(taken, u * kept), (-a[j]).mul_add(u, a[i]))
+                };
+            }
+            for r in 0..R {
+                let u = self.riders[r][j];
+                self.riders[r][j] = riding[r].mul_add(taken, u * kept);
+                riding[r] = if j == K { riding[r] - u } else { (-a[j]).mul_add(u, riding[r]) };
+            }
+            weight = weight * kept;
+        }
+    }
+
+    /// Adds `weight` to entry (`K`, `K`) of the *inverse* matrix.
+    #[inline(always)]
+    pub fn shrink<const K: usize>(&mut self, math: Calls<A>, weight: Real<A>) -> Gain<A> {
+        self.bierman::<K>(math, &array!(math.algebra(), 5, |j| self.u(K, j)), weight)
+    }
+
+    /// Adds `weight · h·hᵀ` to the *inverse* matrix.
+    #[inline(always)]
+    pub fn shrink_along(&mut self, math: Calls<A>, h: &[Real<A>; 5], weight: Real<A>) -> Gain<A> {
+        self.bierman::<0>(math, &self.project(h), weight)
+    }
+
+    /// Bierman's update, given `f = hᵀ·U` with zeros before `FIRST`.
+    #[inline(always)]
+    fn bierman<const FIRST: usize>(
+        &mut self,
+        math: Calls<A>,
+        f: &[Real<A>; 5],
+        weight: Real<A>,
+    ) -> Gain<A> {
+        let one = math.algebra().real(1.0);
+        let (mut alpha, mut per_alpha) = (one, one);
+        let (mut b, mut riding) = (*f, [one; R]);
+        for j in FIRST..5 {
+            let (v, weighted) = (self.diagonal[j] * f[j], weight * f[j]);
+            let lambda = -weighted * per_alpha;
+            let before = alpha;
+            alpha = weighted.mul_add(v, alpha);
+            per_alpha = math.recip(alpha);
+            self.diagonal[j] = self.diagonal[j] * (before * per_alpha);
+            for i in 0..j {
+                (*self.u_mut(i, j), b[i]) = eliminate(j == FIRST, self.u(i, j), b[i], lambda, v);
+            }
+            for r in 0..R {
+                (self.riders[r][j], riding[r]) =
+                    eliminate(j == FIRST, self.riders[r][j], riding[r], lambda, v);
+            }
+            b[j] = v;
+        }
+        Gain { direction: b, weight: weight * per_alpha }
+    }
+
+    /// Makes U triangular again after a transport has mixed the four rows and columns from `FIRST`
+    /// on: Thornton's weighted Gram-Schmidt. `rows` holds those columns of the new U, from row 0
+    /// to the last that was mixed.
+    #[inline(always)]
+    pub fn refactor<const FIRST: usize>(&mut self, math: Calls<A>, rows: &mut [[Real<A>; 4]]) {
+        let a = math.algebra();
+        let weights = array!(a, 4, |k| self.diagonal[FIRST + k]);
+        let mut riders = array!(a, R, |r| array!(a, 4, |k| self.riders[r][FIRST + k]));
+        for j in (FIRST..FIRST + 4).rev() {
+            let axis = rows[j];
+            let weighted = array!(a, 4, |k| weights[k] * axis[k]);
+            self.diagonal[j] = dot(&weighted, &axis) + FLOOR;
+            if j == 0 && R == 0 {
+                break;
+            }
+            let scale = math.recip(self.diagonal[j]);
+            for i in 0..j {
+                *self.u_mut(i, j) = take_out(&mut rows[i], &axis, &weighted, scale);
+            }
+            for r in 0..R {
+                self.riders[r][j] = take_out(&mut riders[r], &axis, &weighted, scale);
+            }
+        }
+    }
+}
+
+/// One entry of U and of the gain, through one column of Bierman's update.
+#[inline(always)]
+fn eliminate<A: Algebra>(
+    first: bool,
+    u: Real<A>,
+    b: Real<A>,
+    lambda: Real<A>,
+    v: Real<A>,
+) -> (Real<A>, Real<A>) {
+    if first { (u, u * v) } else { (b.mul_add(lambda, u), u.mul_add(v, b)) }
+}
+
+/// Takes from `row` its part along `axis`, and returns the size of that part.
+#[inline(always)]
+fn take_out<A: Algebra>(
+    row: &mut [Real<A>; 4],
+    axis: &[Real<A>; 4],
+    weighted_axis: &[Real<A>; 4],
+    per_norm: Real<A>,
+) -> Real<A> {
+    let part = dot(row, weighted_axis) * per_norm;
+    *row = array!(part.algebra(), 4, |k| (-part).mul_add(axis[k], row[k]));
+    part
+}

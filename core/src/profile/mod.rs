@@ -1,0 +1,97 @@
+//! What the arithmetic is: which calls are approximate, and which formulas are used.
+//!
+//! A profile belongs to one kernel, and gives the same bits on every backend.
+
+mod parse;
+mod site;
+
+pub use parse::{SettingError, nearest};
+pub use site::{Family, Site};
+
+/// The choices that change a fit's bits. The default is exact and stable.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Profile {
+    /// For each site, one bit for each family that is approximate there.
+    approximate: [u8; Site::ALL.len()],
+    /// Whether subnormal numbers are flushed to zero.
+    pub ftz: bool,
+    /// How a track gets from one surface to the next.
+    pub stepper: StepperKind,
+    /// How its covariance is carried and smoothed.
+    pub filter: FilterKind,
+    /// How its polar angle becomes a direction.
+    pub direction: DirectionKind,
+}
+
+/// A formulation of the transport.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum StepperKind {
+    /// A helix that never divides by the curvature.
+    #[default]
+    Stable,
+    /// A helix as it is usually written.
+    Textbook,
+    /// Fourth-order Runge-Kutta-Nyström steps.
+    Rk4,
+}
+
+/// A formulation of the Kalman filter and smoother.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum FilterKind {
+    /// Factors of the covariance forward, and of the information backward.
+    #[default]
+    Stable,
+    /// The covariance in Joseph's form both ways, combined by three inverses.
+    Textbook,
+}
+
+/// A way from θ to its sine and cosine.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum DirectionKind {
+    /// Directly.
+    #[default]
+    Theta,
+    /// Through the pseudorapidity: cos θ = tanh η.
+    Eta,
+}
+
+impl Profile {
+    /// The default, as a constant.
+    pub const EXACT: Self = Self {
+        approximate: [0; Site::ALL.len()],
+        ftz: false,
+        stepper: StepperKind::Stable,
+        filter: FilterKind::Stable,
+        direction: DirectionKind::Theta,
+    };
+
+    /// Whether calls of `family` at `site` are approximate.
+    #[inline(always)]
+    pub fn is_approximate(&self, family: Family, site: Site) -> bool {
+        self.approximate[site as usize] >> family as u8 & 1 == 1
+    }
+
+    /// Makes the calls of `family` at `site` approximate or exact.
+    pub fn set(&mut self, family: Family, site: Site, approximate: bool) {
+        let bits = &mut self.approximate[site as usize];
+        *bits = *bits & !(1 << family as u8) | u8::from(approximate) << family as u8;
+    }
+
+    /// Makes every call of `family` approximate or exact.
+    pub fn set_everywhere(&mut self, family: Family, approximate: bool) {
+        for site in Site::with(family) {
+            self.set(family, site, approximate);
+        }
+    }
+
+    /// Whether it needs NVIDIA's approximate instructions or flush-to-zero, which exist only in
+    /// single precision and are modelled on a CPU.
+    pub fn departs_from_ieee(&self) -> bool {
+        *self != self.formulation()
+    }
+
+    /// The same formulas in exact arithmetic.
+    pub fn formulation(&self) -> Self {
+        Self { approximate: Default::default(), ftz: false, ..*self }
+    }
+}

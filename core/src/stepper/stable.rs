@@ -1,0 +1,218 @@
+//! A helix that is as accurate for a straight track as for a curled one.
+//!
+//! After a path s, the direction has turned by `x = −(q/p) |B| s` about the field's axis h. For any
+//! vector v, with `n = h × v` and `m = h × n`,
+//!
+//! ```text
+//!    R v    =    v + sin x · n           + (1 − cos x) · m
+//!  ∫ R v ds = s (v + (1 − cos x) / x · n + (1 − sin x / x) · m)
+//! ```
+//!
+//! Every factor follows from `C = (1 − cos x) / x²` and `S = (x − sin x) / x³`, which are series for
+//! |x| ≤ 1. So nothing is divided by the curvature, and nothing cancels.
+
+use super::{Curve, Field, Flight, Goal, Point, Start, Stepper, Variation, cross};
+use crate::algebra::{Algebra, Real};
+use crate::elementary::series::{COSINE_REST, SINE_REST, cut};
+use crate::linear::Vector3;
+use crate::math::{Calls, Math};
+use crate::parameters::Direction;
+use crate::profile::Site;
+use crate::{isolated, when};
+
+/// The helix of a track in a uniform field.
+#[derive(Clone, Copy)]
+pub struct Helix<'a, A: Algebra> {
+    calls: Calls<'a, A>,
+    origin: Vector3<A>,
+    tangent: Resolved<A>,
+    /// dx/ds
+    rate: Real<A>,
+}
+
+/// A vector v with `n = h × v` and `m = h × n`.
+#[derive(Clone, Copy)]
+struct Resolved<A: Algebra> {
+    v: Vector3<A>,
+    n: Vector3<A>,
+    m: Vector3<A>,
+}
+
+/// The rotation along a path.
+#[derive(Clone, Copy)]
+struct Arc<A: Algebra> {
+    s: Real<A>,
+    x: Real<A>,
+    /// `(1 − cos x) / x²`
+    cos_rest: Real<A>,
+    /// `(x − sin x) / x³`
+    sin_rest: Real<A>,
+}
+
+impl<A: Algebra> Resolved<A> {
+    #[inline(always)]
+    fn new(axis: Vector3<A>, v: Vector3<A>) -> Self {
+        let n = axis.cross(v);
+        Self { v, n, m: axis.cross(n) }
+    }
+}
+
+impl<A: Algebra> Arc<A> {
+    #[inline(always)]
+    fn new(calls: Calls<A>, s: Real<A>, rate: Real<A>) -> Self {
+        let x = rate * s;
+        let x2 = x.squared();
+        let series =
+            (x2.polynomial(cut::<A>(&COSINE_REST, 5)), x2.polynomial(cut::<A>(&SINE_REST, 5)));
+        let (cos_rest, sin_rest) = when!(x2.gt(1.0), series, {
+            isolated!(calls.algebra(), {
+                let ((sin, cos), per_x) = (calls.sin_cos(x), calls.recip(x));
+                ((1.0 - cos) * per_x.squared(), (x - sin) * per_x.squared() * per_x)
+            })
+        });
+        Self { s, x, cos_rest, sin_rest }
+    }
+
+    /// `1 − sin x / x`
+    #[inline(always)]
+    fn lag(&self) -> Real<A> {
+        self.x.squared() * self.sin_rest
+    }
+
+    #[inline(always)]
+    fn sin(&self) -> Real<A> {
+        (-self.x).mul_add(self.lag(), self.x)
+    }
+
+    /// `1 − cos x`
+    #[inline(always)]
+    fn versin(&self) -> Real<A> {
+        self.x.squared() * self.cos_rest
+    }
+
+    /// `R v − v`
+    #[inline(always)]
+    fn turn(&self, r: &Resolved<A>) -> Vector3<A> {
+        r.n.mul_add(self.sin(), r.m * self.versin())
+    }
+
+    /// `∫ R v ds / s`
+    #[inline(always)]
+    fn mean(&self, r: &Resolved<A>) -> Vector3<A> {
+        r.n.mul_add(self.x * self.cos_rest, r.m.mul_add(self.lag(), r.v))
+    }
+
+    /// `h × R v`
+    #[inline(always)]
+    fn sideways(&self, r: &Resolved<A>) -> Vector3<A> {
+        r.m.mul_add(self.sin(), r.n * (1.0 - self.versin()))
+    }
+
+    /// What a change `r` of the starting direction does.
+    #[inline(always)]
+    fn carry(&self, r: &Resolved<A>) -> Variation<A> {
+        let tangent = r.n.mul_add(self.sin(), r.m.mul_add(self.versin(), r.v));
+        Variation { position: self.mean(r) * self.s, tangent }
+    }
+}
+
+impl<'a, A: Algebra> Helix<'a, A> {
+    /// The helix through `position` along `tangent`.
+    #[inline(always)]
+    pub fn new(
+        math: Math<'a, A>,
+        field: &Field<A>,
+        position: Vector3<A>,
+        tangent: Vector3<A>,
+        qop: Real<A>,
+    ) -> Self {
+        Self {
+            calls: math.at(Site::Helix),
+            origin: position,
+            tangent: Resolved::new(field.axis, tangent),
+            rate: -qop * field.strength,
+        }
+    }
+
+    #[inline(always)]
+    fn point(&self, arc: &Arc<A>) -> Point<A> {
+        Point {
+            position: arc.mean(&self.tangent).mul_add(arc.s, self.origin),
+            tangent: self.tangent.v + arc.turn(&self.tangent),
+            curvature: arc.sideways(&self.tangent) * self.rate,
+        }
+    }
+
+    /// What a change of q/p does: `∂t/∂(q/p) = −|B| s h × t`, and its integral over the path.
+    #[inline(always)]
+    fn by_qop(&self, field: &Field<A>, arc: &Arc<A>) -> Variation<A> {
+        let Resolved { n, m, .. } = self.tangent;
+        let bending = -field.strength * arc.s;
+        let along_n = 1.0 - arc.lag() - arc.cos_rest;
+        let along_m = arc.x * (arc.cos_rest - arc.sin_rest);
+        Variation {
+            position: n.mul_add(along_n, m * along_m) * (bending * arc.s),
+            tangent: arc.sideways(&self.tangent) * bending,
+        }
+    }
+}
+
+impl<A: Algebra> Curve<A> for Helix<'_, A> {
+    #[inline(always)]
+    fn at(&self, s: Real<A>) -> Point<A> {
+        self.point(&Arc::new(self.calls, s, self.rate))
+    }
+
+    #[inline(always)]
+    fn turn_rate(&self) -> Real<A> {
+        self.rate.abs()
+    }
+}
+
+impl<A: Algebra> Stepper<A> for Helix<'_, A> {
+    #[inline(always)]
+    fn fly(math: Math<A>, field: &Field<A>, start: &Start<A>, goal: Goal<A>) -> Flight<A> {
+        let direction = &start.direction;
+        let helix = Helix::new(math, field, start.position, direction.tangent(), start.qop);
+        let (s, arrived) = cross(math, &helix, goal);
+        let arc = Arc::new(helix.calls, s, helix.rate);
+
+        let [phi, theta] = start.angles;
+        let [d_phi, d_theta] = deflection(math, direction, arc.turn(&helix.tangent));
+        let angles = [phi + d_phi, theta + d_theta];
+        Flight {
+            arrived,
+            end: helix.point(&arc),
+            angles,
+            rounding: [d_phi - (angles[0] - phi), d_theta - (angles[1] - theta)],
+            variations: [
+                arc.carry(&Resolved::new(field.axis, direction.by_phi())),
+                arc.carry(&Resolved::new(field.axis, direction.by_theta())),
+                helix.by_qop(field, &arc),
+            ],
+        }
+    }
+}
+
+/// The change of φ and θ when the tangent changes by `turn`. Working with changes keeps the errors
+/// of the starting sines and cosines out of the angles, where they would add up from step to step.
+#[inline(always)]
+fn deflection<A: Algebra>(math: Math<A>, from: &Direction<A>, turn: Vector3<A>) -> [Real<A>; 2] {
+    let (calls, (sin, cos)) = (math.at(Site::Direction), (from.sin_theta, from.cos_theta));
+    let outward = turn.x.mul_add(from.cos_phi, turn.y * from.sin_phi);
+    let around = turn.y.mul_add(from.cos_phi, -(turn.x * from.sin_phi));
+    let d_phi = calls.atan2(around, sin + outward);
+    // A field along z leaves θ alone.
+    let d_theta = when!(!turn.z.equals(0.0), math.algebra.real(0.0), {
+        isolated!(math.algebra, {
+            let new_sin = calls.sqrt((sin + outward).squared() + around.squared());
+            let d_sin =
+                calls.div(outward.mul_add(sin + sin + outward, around.squared()), new_sin + sin);
+            calls.atan2(
+                d_sin.mul_add(cos, -(turn.z * sin)),
+                new_sin.mul_add(sin, (cos + turn.z) * cos),
+            )
+        })
+    });
+    [d_phi, d_theta]
+}
