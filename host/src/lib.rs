@@ -2,3 +2,4 @@
 
 pub mod detector;
 pub mod event;
+pub mod io;

@@ -17,6 +17,23 @@ pub struct Slab {
     pub molar_density: f64,
 }
 
+impl Slab {
+    /// The content of an empty bin. Only its thickness is zero, so that no formula divides by zero.
+    pub const EMPTY: Self = Self::silicon(0.0);
+
+    /// Crystalline silicon, 2.329 g/cm³.
+    pub const fn silicon(thickness: f64) -> Self {
+        Self {
+            thickness,
+            radiation_length: 93.70,
+            interaction_length: 465.2,
+            atomic_mass: 28.0855,
+            atomic_number: 14.0,
+            molar_density: 8.2925e-5,
+        }
+    }
+}
+
 /// The material of one surface.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Material {

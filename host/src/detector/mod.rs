@@ -1,10 +1,12 @@
 //! The detector: its surfaces, where they are, and what they are made of.
 
+mod acts_id;
 mod material;
 mod surface;
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
+pub(crate) use acts_id::ActsId;
 pub use material::{MapAxis, Material, MaterialMap, Slab};
 pub use surface::{GeometryId, Outline, Shape, Surface};
 
@@ -12,7 +14,7 @@ pub use surface::{GeometryId, Outline, Shape, Surface};
 #[derive(Clone, Debug, Default)]
 pub struct Detector {
     surfaces: Vec<Surface>,
-    positions: HashMap<GeometryId, usize>,
+    positions: FxHashMap<GeometryId, usize>,
 }
 
 /// Two surfaces of one detector have the same id.
@@ -23,7 +25,7 @@ pub struct DuplicateSurface(pub GeometryId);
 impl Detector {
     /// A detector of these surfaces.
     pub fn new(surfaces: Vec<Surface>) -> Result<Self, DuplicateSurface> {
-        let mut positions = HashMap::with_capacity(surfaces.len());
+        let mut positions = FxHashMap::default();
         for (position, surface) in surfaces.iter().enumerate() {
             if positions.insert(surface.id, position).is_some() {
                 return Err(DuplicateSurface(surface.id));

@@ -1,0 +1,18 @@
+//! The sizes beyond which a file is refused. Each is far above real use.
+
+/// Bytes in one row of a table.
+pub const LINE: u64 = 1 << 20;
+/// Lines of titles and comments above a table's header.
+pub const PREAMBLE: u64 = 1000;
+/// Bytes in a table, unpacked. Tables are streamed.
+pub const TABLE: u64 = 64 << 30;
+/// Bytes in a JSON file, unpacked. It is held in memory while it is parsed.
+pub const JSON: u64 = 2 << 30;
+/// Levels of nesting in a JSON file.
+pub const JSON_DEPTH: usize = 64;
+/// How many times its own size a gzip file may unpack to. Real files stay below 100.
+pub const GZIP_RATIO: u64 = 400;
+/// Bytes that any gzip file may unpack to, however small it is.
+pub const GZIP_ALLOWANCE: u64 = 32 << 20;
+/// Surfaces in a detector.
+pub const SURFACES: usize = 2_000_000;

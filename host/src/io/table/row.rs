@@ -1,0 +1,121 @@
+//! The cells of one row, as numbers and ids.
+
+use nalgebra::SVector;
+
+use super::{Column, Table};
+use crate::io::Error;
+use crate::io::error::quoted;
+
+/// Up to here, a spreadsheet's 15 digits hold every whole number.
+const EXACT_IN_A_SPREADSHEET: u64 = 1_000_000_000_000_000;
+
+/// A row that has all its cells.
+pub struct Row<'a> {
+    table: &'a Table,
+}
+
+impl<'a> Row<'a> {
+    pub(super) fn new(table: &'a Table) -> Self {
+        Self { table }
+    }
+
+    /// A cell, without the spaces around it.
+    #[inline]
+    pub fn text(&self, column: Column) -> &'a [u8] {
+        match self.table.record[column.index].trim_ascii() {
+            // The csv crate keeps the quotation marks that follow a space.
+            [b'"', inner @ .., b'"'] => inner.trim_ascii(),
+            cell => cell,
+        }
+    }
+
+    /// A real number, which may be NaN or infinite.
+    #[inline]
+    pub fn real(&self, column: Column) -> Result<f64, Error> {
+        fast_float2::parse(self.text(column)).or_else(|_| self.typeset_real(column))
+    }
+
+    /// A number with a decimal comma or a typographer's minus sign.
+    #[cold]
+    fn typeset_real(&self, column: Column) -> Result<f64, Error> {
+        let mut text = String::from_utf8_lossy(self.text(column)).replace('−', "-");
+        if self.table.header.delimiter != b',' {
+            text = text.replace(',', ".");
+        }
+        text.trim().parse().map_err(|_| {
+            self.is_not(column, "a number").advise("write numbers like -1234.5 or 1.2e-3")
+        })
+    }
+
+    /// A real number that is neither NaN nor infinite.
+    pub fn finite(&self, column: Column) -> Result<f64, Error> {
+        let value = self.real(column)?;
+        if value.is_finite() { Ok(value) } else { Err(self.is_not(column, "a finite number")) }
+    }
+
+    /// Real numbers from several columns.
+    #[inline]
+    pub fn vector<const N: usize>(&self, columns: &[Column; N]) -> Result<SVector<f64, N>, Error> {
+        let mut values = [0.0; N];
+        for (value, &column) in values.iter_mut().zip(columns) {
+            *value = self.real(column)?;
+        }
+        Ok(values.into())
+    }
+
+    /// A whole number of up to 64 bits, which never passes through a float.
+    #[inline]
+    pub fn id(&self, column: Column) -> Result<u64, Error> {
+        whole_number(self.text(column)).map_or_else(|| self.id_written_as_real(column), Ok)
+    }
+
+    /// `12.0` is 12, but `7.20577E+16` has lost the digits that made it an id.
+    #[cold]
+    fn id_written_as_real(&self, column: Column) -> Result<u64, Error> {
+        let not_whole = || self.is_not(column, "a whole number from 0 to 2^64 − 1");
+        let value = self.real(column).map_err(|_| not_whole())?;
+        let text = self.text(column);
+        if value < 0.0 || value.fract() != 0.0 || text.iter().all(u8::is_ascii_digit) {
+            return Err(not_whole());
+        }
+        // A spreadsheet turns to exponents, and to six digits, from 1e11 on.
+        let has_exponent = text.iter().any(|byte| byte.eq_ignore_ascii_case(&b'e'));
+        if value < if has_exponent { 1e11 } else { EXACT_IN_A_SPREADSHEET as f64 } {
+            return Ok(value as u64);
+        }
+        let cause = format!(
+            "{} is {}: a spreadsheet, or a conversion to floating point, has rounded this id",
+            column.name,
+            quoted(text)
+        );
+        Err(self.error(cause).advise("go back to the original file, and import the column as text"))
+    }
+
+    /// An error on this row's line.
+    pub fn error(&self, cause: impl Into<String>) -> Error {
+        self.table.error(cause)
+    }
+
+    /// The error that a cell is not what it should be.
+    #[cold]
+    pub fn is_not(&self, column: Column, wanted: &str) -> Error {
+        match self.text(column) {
+            [] => self.error(format!("{} is empty, but should be {wanted}", column.name)),
+            text => {
+                self.error(format!("{} is {}, which is not {wanted}", column.name, quoted(text)))
+            }
+        }
+    }
+}
+
+/// Decimal digits and nothing else.
+#[inline]
+pub fn whole_number(digits: &[u8]) -> Option<u64> {
+    if digits.is_empty() {
+        return None;
+    }
+    digits.iter().try_fold(0_u64, |number, byte| {
+        let digit = char::from(*byte).to_digit(10)?;
+        number.checked_mul(10)?.checked_add(digit.into())
+    })
+}

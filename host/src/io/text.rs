@@ -1,0 +1,78 @@
+//! From a path to a stream of UTF-8, whether or not the file is packed or has a byte-order mark.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::MultiGzDecoder;
+
+use super::{Error, limits};
+
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+
+/// The text of a file. Reading fails beyond `limit` bytes.
+pub fn open(path: &Path, limit: u64) -> Result<Box<dyn Read>, Error> {
+    unpack(path, limit).map_err(|cause| Error::reading(path, &cause))
+}
+
+/// The start of a file's text in lower case, to tell its format by.
+pub fn opening(path: &Path) -> Result<String, Error> {
+    let mut start = Vec::new();
+    let read = open(path, u64::MAX)?.take(1 << 16).read_to_end(&mut start);
+    read.map_err(|cause| Error::reading(path, &cause))?;
+    Ok(String::from_utf8_lossy(&start).to_ascii_lowercase())
+}
+
+/// The visible entries of a folder, sorted.
+pub fn list(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    let entries = fs::read_dir(folder).and_then(|all| all.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> = entries.map_err(|cause| Error::reading(folder, &cause))?;
+    paths.retain(|path| !plain_name(path).starts_with('.'));
+    paths.sort();
+    Ok(paths)
+}
+
+/// A file's name in lower case and without `.gz`.
+pub fn plain_name(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    name.strip_suffix(".gz").unwrap_or(&name).to_owned()
+}
+
+fn unpack(path: &Path, limit: u64) -> io::Result<Box<dyn Read>> {
+    let file = File::open(path)?;
+    let metadata = file.metadata()?;
+    if metadata.len() > limit {
+        return Err(too_large(limit));
+    }
+    let mut file = BufReader::new(file);
+    let (bytes, limit): (Box<dyn Read>, _) = if file.fill_buf()?.starts_with(&GZIP_MAGIC) {
+        let packed = if metadata.is_file() { metadata.len() } else { u64::MAX };
+        let plausible = packed.saturating_mul(limits::GZIP_RATIO).max(limits::GZIP_ALLOWANCE);
+        (Box::new(MultiGzDecoder::new(file)), limit.min(plausible))
+    } else {
+        (Box::new(file), limit)
+    };
+    let bounded = Bounded { bytes, read: 0, limit };
+    Ok(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bounded)))
+}
+
+/// Like [`Read::take`], but the limit is an error and not the end.
+struct Bounded {
+    bytes: Box<dyn Read>,
+    read: u64,
+    limit: u64,
+}
+
+impl Read for Bounded {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.bytes.read(buffer)?;
+        self.read += count as u64;
+        if self.read > self.limit { Err(too_large(self.limit)) } else { Ok(count) }
+    }
+}
+
+fn too_large(limit: u64) -> io::Error {
+    let cause = format!("its unpacked size is beyond the limit of {} MiB", limit >> 20);
+    io::Error::new(io::ErrorKind::FileTooLarge, cause)
+}
