@@ -26,6 +26,12 @@ pub(crate) struct ActsId {
 const FIELDS: [(u32, u32); 6] = [(56, 8), (48, 8), (36, 12), (28, 8), (8, 20), (0, 8)];
 
 impl ActsId {
+    /// The id of a module, or with the number 0 that of its layer.
+    pub fn module(volume: u64, layer: u64, sensitive: u64) -> GeometryId {
+        let id = Self { volume, layer, sensitive, ..Self::default() };
+        id.packed().expect("the built-in detectors are small")
+    }
+
     /// The id, unless a field does not fit into its bits.
     pub fn packed(self) -> Option<GeometryId> {
         let values =

@@ -1,6 +1,7 @@
 //! The detector: its surfaces, where they are, and what they are made of.
 
 mod acts_id;
+pub mod builtin;
 mod material;
 mod surface;
 

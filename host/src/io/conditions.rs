@@ -1,5 +1,6 @@
 //! What our simulator records beside its events, since ACTS's layout has no place for the field.
 
+use std::io::{self, Write};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -24,6 +25,11 @@ impl Conditions {
     /// The name of the file, in the folder of the events.
     pub const FILE_NAME: &str = "conditions.json";
     const FORMAT: u32 = 1;
+
+    pub(super) fn write(&self, mut out: impl Write) -> io::Result<()> {
+        serde_json::to_writer(&mut out, &Versioned { format: Self::FORMAT, content: self })?;
+        writeln!(out)
+    }
 
     pub(super) fn read(folder: &Path) -> Result<Option<Self>, Error> {
         const WHAT: &str = "the conditions that `helixfit simulate` records";

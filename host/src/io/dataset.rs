@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::events::{self, Catalogue, Seeds};
 use super::geometry::{self, Geometry};
-use super::{Conditions, Error, Event};
+use super::{Conditions, Error, Event, Recording};
 use crate::detector::Detector;
 
 /// Where the input is.
@@ -60,15 +60,17 @@ impl Dataset {
     pub fn open(source: &Source) -> Result<Self, Error> {
         let mut notes = Vec::new();
         let catalogue = Catalogue::of(&source.folder, source.tracks_from, &mut notes)?;
+        let recorded = Conditions::read(&source.folder)?;
+        let simulated_in = source.folder.join(Recording::DETECTOR);
         let detector = match &source.detector {
             Some(path) => path.clone(),
+            None if recorded.is_some() && simulated_in.exists() => simulated_in,
             // Nobody should go looking for the detector of events that we could not read anyway.
             None => geometry::find(&source.folder)
                 .map_err(|missing| catalogue.check_layout().err().unwrap_or(missing))?,
         };
         let geometry = Geometry::read(&detector, source.material.as_deref(), &mut notes)?;
         let seeds = source.seeds.as_ref().map(|path| Seeds::read(path, &geometry)).transpose()?;
-        let recorded = Conditions::read(&source.folder)?;
         Ok(Self { numbers: catalogue.numbers(), catalogue, geometry, seeds, recorded, notes })
     }
 

@@ -22,6 +22,8 @@ mod geometry;
 mod json;
 mod limits;
 mod output;
+mod recording;
+mod staging;
 mod table;
 mod text;
 
@@ -31,3 +33,4 @@ pub use error::Error;
 pub use events::{Census, Event};
 pub use geometry::read_detector;
 pub use output::Output;
+pub(crate) use recording::Recording;

@@ -7,9 +7,9 @@ use super::measurements;
 use crate::io::table::{Table, whole_number};
 use crate::io::{Error, TracksFrom, text};
 
-const MEASUREMENTS: &str = "measurements";
-const HITS: &str = "hits";
-const MAP: &str = "measurement-simhit-map";
+pub const MEASUREMENTS: &str = "measurements";
+pub const HITS: &str = "hits";
+pub const MAP: &str = "measurement-simhit-map";
 /// All give the start of a particle, which `particles_final` does not.
 const PARTICLES: [&str; 3] = ["particles_initial", "particles", "particles_simulated"];
 /// The first that is present is used.
@@ -143,7 +143,7 @@ impl<'a> Listing<'a> {
             } else {
                 "tracks need the hits and their map, or else tracks_ckf.csv or prototracks.csv"
             };
-            let path = self.folder.join(format!("event{number:09}-{kind}.csv"));
+            let path = self.folder.join(file_name(number, kind));
             Error::new(&path, "this file is missing").advise(advice)
         })
     }
@@ -174,9 +174,23 @@ impl<'a> Listing<'a> {
     }
 }
 
+pub fn file_name(number: u64, kind: &str) -> String {
+    format!("event{number:09}-{kind}.csv")
+}
+
+/// Whether this is a table of an event, of a kind that we read or not.
+pub fn is_event_file(path: &Path) -> bool {
+    split_name(&text::plain_name(path)).is_some()
+}
+
 fn number_and_kind(path: &Path) -> Option<(u64, &'static str)> {
     let name = text::plain_name(path);
-    let (number, kind) = name.strip_prefix("event")?.strip_suffix(".csv")?.split_once('-')?;
+    let (number, kind) = split_name(&name)?;
     let mut kinds = [MEASUREMENTS, HITS, MAP].into_iter().chain(PARTICLES).chain(FOUND);
-    Some((whole_number(number.as_bytes())?, kinds.find(|&known| known == kind)?))
+    Some((number, kinds.find(|&known| known == kind)?))
+}
+
+fn split_name(name: &str) -> Option<(u64, &str)> {
+    let (number, kind) = name.strip_prefix("event")?.strip_suffix(".csv")?.split_once('-')?;
+    Some((whole_number(number.as_bytes())?, kind))
 }

@@ -6,6 +6,7 @@ mod measurements;
 mod seeds;
 mod track_id;
 mod truth;
+mod write;
 
 use std::ops::AddAssign;
 
@@ -14,11 +15,12 @@ use serde::{Deserialize, Serialize};
 use super::Error;
 use super::geometry::Geometry;
 use crate::event::{Measurement, Track, TrackId};
-pub(super) use catalogue::Catalogue;
 use catalogue::EventFiles;
+pub(super) use catalogue::{Catalogue, is_event_file};
 use measurements::Measurements;
 pub(super) use seeds::Seeds;
 use truth::Truth;
+pub(super) use write::{SeedWriter, write_event};
 
 /// One event, ready to be fitted.
 #[derive(Clone, Debug, PartialEq)]

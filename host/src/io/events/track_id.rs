@@ -4,7 +4,7 @@ use crate::event::TrackId;
 use crate::io::Error;
 use crate::io::table::{Column, Row, Table, whole_number};
 
-const BARCODE: [&str; 5] = [
+pub const BARCODE: [&str; 5] = [
     "particle_id_pv",
     "particle_id_sv",
     "particle_id_part",

@@ -15,6 +15,7 @@ use rustc_hash::FxHashMap;
 use super::table::{Column, Row};
 use super::{Error, limits};
 use crate::detector::{Detector, GeometryId};
+pub(super) use acts_json::write as write_json;
 use recognise::Format;
 pub(super) use recognise::find;
 

@@ -51,6 +51,11 @@ pub fn leading<const N: usize>(values: &[f64]) -> Result<[f64; N], String> {
     values.first_chunk().copied().ok_or_else(too_few)
 }
 
+/// The edges of bins of equal width.
+pub fn regular_edges(low: f64, high: f64, bins: usize) -> Vec<f64> {
+    (0..=bins).map(|edge| low + (high - low) * edge as f64 / bins as f64).collect()
+}
+
 pub fn too_many_surfaces() -> String {
     format!("the detector has more than the limit of {} surfaces", limits::SURFACES)
 }

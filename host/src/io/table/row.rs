@@ -2,7 +2,9 @@
 
 use nalgebra::SVector;
 
-use super::{Column, Table};
+use super::Column;
+use super::cells::Cells;
+use super::lines::Lines;
 use crate::io::Error;
 use crate::io::error::quoted;
 
@@ -11,19 +13,20 @@ const EXACT_IN_A_SPREADSHEET: u64 = 1_000_000_000_000_000;
 
 /// A row that has all its cells.
 pub struct Row<'a> {
-    table: &'a Table,
+    lines: &'a Lines,
+    cells: &'a Cells,
 }
 
 impl<'a> Row<'a> {
-    pub(super) fn new(table: &'a Table) -> Self {
-        Self { table }
+    pub(super) fn new(lines: &'a Lines, cells: &'a Cells) -> Self {
+        Self { lines, cells }
     }
 
     /// A cell, without the spaces around it.
     #[inline]
     pub fn text(&self, column: Column) -> &'a [u8] {
-        match self.table.record[column.index].trim_ascii() {
-            // The csv crate keeps the quotation marks that follow a space.
+        match self.cells.get(column.index) {
+            // To a CSV parser, quotation marks that follow a space are part of the cell.
             [b'"', inner @ .., b'"'] => inner.trim_ascii(),
             cell => cell,
         }
@@ -39,7 +42,7 @@ impl<'a> Row<'a> {
     #[cold]
     fn typeset_real(&self, column: Column) -> Result<f64, Error> {
         let mut text = String::from_utf8_lossy(self.text(column)).replace('−', "-");
-        if self.table.header.delimiter != b',' {
+        if self.cells.delimiter() != b',' {
             text = text.replace(',', ".");
         }
         text.trim().parse().map_err(|_| {
@@ -93,7 +96,7 @@ impl<'a> Row<'a> {
 
     /// An error on this row's line.
     pub fn error(&self, cause: impl Into<String>) -> Error {
-        self.table.error(cause)
+        self.lines.error(cause)
     }
 
     /// The error that a cell is not what it should be.

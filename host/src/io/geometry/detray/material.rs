@@ -138,11 +138,13 @@ impl Grid {
     const R_PHI: u64 = 0;
     const X_Y: u64 = 1;
     const PHI_Z: u64 = 3;
+    const RPHI_Z: u64 = 4;
 
     /// The map in our frame of this surface, if it is binned in that surface's coordinates.
     fn on(&self, surface: &GivenSurface) -> Option<Material> {
         let loc0_scale = match (self.kind, surface.shapes().next()?) {
             (Self::R_PHI, Shape::Disc { .. }) | (Self::X_Y, Shape::Plane(_)) => 1.0,
+            (Self::RPHI_Z, Shape::Cylinder { .. }) => 1.0,
             (Self::PHI_Z, Shape::Cylinder { radius, .. }) => radius,
             _ => return None,
         };
@@ -233,7 +235,7 @@ impl Axis {
     fn binning(&self) -> Result<MapAxis, String> {
         let edges: Vec<f64> = match *self.edges.as_slice() {
             [low, high] if self.binning == Self::REGULAR => {
-                (0..=self.bins).map(|i| low + (high - low) * i as f64 / self.bins as f64).collect()
+                values::regular_edges(low, high, self.bins)
             }
             _ => self.edges.clone(),
         };

@@ -26,7 +26,7 @@ pub fn read(path: &Path, material_files: &[PathBuf]) -> Result<Draft, Error> {
     for volume in &volumes {
         for (position, given) in volume.surfaces.iter().enumerate() {
             let material = materials.remove(&(volume.index, position));
-            if material.is_none() && given.material.is_some() && !material_files.is_empty() {
+            if material.is_none() && given.expects_material() && !material_files.is_empty() {
                 draft.remark("the geometry links to material that was not read".into());
             }
             let material = material.unwrap_or_default();

@@ -2,7 +2,6 @@
 
 use nalgebra::Matrix3;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
 use crate::detector::{Outline, Shape};
 use crate::io::geometry::bounds::Bounds;
@@ -37,11 +36,22 @@ pub struct GivenSurface {
     #[serde(default)]
     masks: Vec<Mask>,
     mask: Option<Mask>,
-    /// Present if a material file has something for this surface.
-    pub material: Option<IgnoredAny>,
+    material: Option<MaterialLink>,
+}
+
+#[derive(Deserialize)]
+struct MaterialLink {
+    #[serde(rename = "type")]
+    kind: u64,
 }
 
 impl GivenSurface {
+    /// Whether a material file should have something for it. Old files link every surface.
+    pub fn expects_material(&self) -> bool {
+        const NONE: u64 = 9;
+        self.material.as_ref().is_some_and(|link| link.kind < NONE)
+    }
+
     fn masks(&self) -> impl Iterator<Item = &Mask> {
         self.masks.iter().chain(&self.mask)
     }

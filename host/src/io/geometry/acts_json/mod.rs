@@ -1,17 +1,20 @@
 //! ACTS's `detector.json`: modules and passive surfaces, with their material.
 
+mod material;
+mod write;
+
 use std::path::Path;
 
 use nalgebra::{Matrix3, Vector3};
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
 use super::bounds::Bounds;
 use super::draft::Draft;
 use super::values;
-use crate::detector::{ActsId, GeometryId, Material, Slab, Surface};
-use crate::io::error::quoted;
+use crate::detector::{ActsId, GeometryId, Material, Shape, Surface};
 use crate::io::{Error, json};
+use material::GivenMaterial;
+pub use write::write;
 
 pub fn read(path: &Path) -> Result<Draft, Error> {
     let file: File = json::read(path, "an ACTS detector")?;
@@ -20,14 +23,21 @@ pub fn read(path: &Path) -> Result<Draft, Error> {
         let id = value.geo_id.0;
         // Versions without the flag have only the id to say what is a module.
         let sensitive = value.sensitive.unwrap_or(ActsId::from(id).sensitive != 0);
-        let material = value.material.map_or(Material::Vacuum, |given| given.usable(&mut draft));
-        if !sensitive && material == Material::Vacuum {
+        if !sensitive && value.material.is_none() {
             continue;
         }
-        if let Some(shape) = draft.shape(id, value.bounds.0) {
-            let centre = value.transform.translation.map_or_else(Vector3::zeros, Vector3::from);
-            let axes = value.transform.rotation.map_or_else(Matrix3::identity, |axes| axes.0);
-            draft.add(Surface { id, centre, axes, shape, sensitive, material });
+        let Some(shape) = draft.shape(id, value.bounds.0) else { continue };
+        let centre = value.transform.translation();
+        let axes = value.transform.rotation.map_or_else(Matrix3::identity, |axes| axes.0);
+        let mut surface =
+            Surface { id, centre, axes, shape, sensitive, material: Material::Vacuum };
+        match value.material.map(|given| given.on(&surface)) {
+            Some(Ok(material)) => surface.material = material,
+            Some(Err(remark)) => draft.remark(remark),
+            None => {}
+        }
+        if sensitive || surface.material != Material::Vacuum {
+            draft.add(surface);
         }
     }
     Ok(draft)
@@ -80,6 +90,12 @@ struct Transform {
     rotation: Option<Rotation>,
 }
 
+impl Transform {
+    fn translation(&self) -> Vector3<f64> {
+        self.translation.map_or_else(Vector3::zeros, Vector3::from)
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(try_from = "[f64; 9]")]
 struct Rotation(Matrix3<f64>);
@@ -102,57 +118,19 @@ struct GivenBounds {
     class: String,
     #[serde(default)]
     values: Vec<f64>,
+    /// Our addition, for a cylinder that is not symmetric about its origin, as ACTS's all are.
+    ends: Option<[f64; 2]>,
 }
 
 impl TryFrom<GivenBounds> for CheckedBounds {
     type Error = String;
 
     fn try_from(bounds: GivenBounds) -> Result<Self, String> {
-        Bounds::of_acts(&bounds.class, &bounds.values).map(Self)
-    }
-}
-
-#[derive(Deserialize)]
-struct GivenMaterial {
-    #[serde(rename = "type")]
-    kind: String,
-    #[serde(default)]
-    data: Vec<Vec<CheckedSlab>>,
-    #[serde(rename = "binUtility")]
-    binning: Option<IgnoredAny>,
-}
-
-impl GivenMaterial {
-    fn usable(self, draft: &mut Draft) -> Material {
-        match self.data.concat().as_slice() {
-            [CheckedSlab(slab)] => slab.map_or(Material::Vacuum, Material::Homogeneous),
-            _ => {
-                let binned = if self.binning.is_some() { " with bins" } else { "" };
-                draft
-                    .remark(format!("material of type {}{binned} is not used", quoted(&self.kind)));
-                Material::Vacuum
+        match (Bounds::of_acts(&bounds.class, &bounds.values)?, bounds.ends) {
+            (Bounds::Exact(Shape::Cylinder { radius, .. }), Some(ends)) => {
+                Bounds::Exact(Shape::Cylinder { radius, ends }).checked().map(Self)
             }
+            (bounds, _) => Ok(Self(bounds)),
         }
-    }
-}
-
-#[derive(Clone, Deserialize)]
-#[serde(try_from = "GivenSlab")]
-struct CheckedSlab(Option<Slab>);
-
-#[derive(Deserialize)]
-struct GivenSlab {
-    material: Option<Vec<Option<f64>>>,
-    thickness: f64,
-}
-
-impl TryFrom<GivenSlab> for CheckedSlab {
-    type Error = String;
-
-    fn try_from(slab: GivenSlab) -> Result<Self, String> {
-        let Some(properties) = slab.material else { return Ok(Self(None)) };
-        let properties =
-            properties.first_chunk().ok_or("a material needs X0, L0, A, Z and density")?;
-        values::slab(slab.thickness, *properties).map(Self)
     }
 }
