@@ -2,4 +2,5 @@
 
 pub mod detector;
 pub mod event;
+pub mod io;
 pub mod trajectory;

@@ -1,0 +1,97 @@
+//! Tables as programs, people and spreadsheets save them, read row by row without allocating.
+
+mod cells;
+mod header;
+mod lines;
+mod row;
+
+use std::path::Path;
+
+use super::Error;
+use cells::{Cells, OpenQuote};
+use header::Header;
+use lines::Lines;
+pub use row::{Row, whole_number};
+
+/// A table, opened and read up to its header. Columns are looked up before the first row is read.
+pub struct Table {
+    lines: Lines,
+    header: Header,
+    cells: Cells,
+}
+
+/// A column that a table was found to have.
+#[derive(Clone, Copy, Debug)]
+pub struct Column {
+    index: usize,
+    name: &'static str,
+}
+
+impl Table {
+    /// Opens the table whose header is the first line to have one of these columns.
+    pub fn open(path: &Path, landmarks: &[&str]) -> Result<Self, Error> {
+        let mut lines = Lines::open(path)?;
+        let header = Header::find(&mut lines, landmarks)?;
+        Ok(Self { lines, cells: Cells::new(header.delimiter), header })
+    }
+
+    /// Whether there is a column of this name. Letter case, spaces and punctuation do not count.
+    pub fn has(&self, name: &str) -> bool {
+        self.header.has(name)
+    }
+
+    /// The column of this name.
+    pub fn column(&self, name: &'static str) -> Result<Column, Error> {
+        let fault = |cause| self.lines.error(cause);
+        let mut positions = self.header.positions(name);
+        match (positions.next(), positions.next()) {
+            (Some(index), None) => Ok(Column { index, name }),
+            (Some(_), Some(_)) => Err(fault(format!("two columns are called `{name}`"))
+                .advise("remove or rename one of them")),
+            (None, _) => Err(fault(format!("the header has no column `{name}`"))
+                .advise("docs/formats.md lists the columns that each file needs")),
+        }
+    }
+
+    /// The column of this name, if there is one.
+    pub fn optional(&self, name: &'static str) -> Result<Option<Column>, Error> {
+        self.has(name).then(|| self.column(name)).transpose()
+    }
+
+    /// The columns of these names.
+    pub fn columns<const N: usize>(&self, names: [&'static str; N]) -> Result<[Column; N], Error> {
+        let mut columns = [Column { index: 0, name: "" }; N];
+        for (column, name) in columns.iter_mut().zip(names) {
+            *column = self.column(name)?;
+        }
+        Ok(columns)
+    }
+
+    /// The next row of data. Comments and rows of empty cells are passed over.
+    pub fn next_row(&mut self) -> Result<Option<Row<'_>>, Error> {
+        while self.lines.advance()? {
+            self.cells.split(self.lines.current()).map_err(|OpenQuote| {
+                let error = self.lines.error("a quotation mark is not closed on its line");
+                error.advise("is the line cut off? A cell cannot hold a line break")
+            })?;
+            if self.cells.iter().any(|cell| !cell.is_empty()) {
+                self.check_width()?;
+                return Ok(Some(Row::new(&self.lines, &self.cells)));
+            }
+        }
+        Ok(None)
+    }
+
+    fn check_width(&self) -> Result<(), Error> {
+        let (found, wanted) = (self.cells.len(), self.header.width());
+        let advice = if found < wanted {
+            "the line is cut off; write the file again, or remove the line"
+        } else if (wanted..found).any(|surplus| !self.cells.get(surplus).is_empty()) {
+            "are two lines joined? Decimal commas need `;` or tabs between the cells"
+        } else {
+            return Ok(());
+        };
+        let cause = format!("{found} cells, where the header has {wanted}");
+        Err(self.lines.error(cause).advise(advice))
+    }
+}
