@@ -30,7 +30,7 @@
 //!
 //! | layer | modules |
 //! |---|---|
-//! | arithmetic | [`algebra`], [`elementary`], [`sfu`], [`profile`], [`math`], [`linear`] |
+//! | arithmetic | [`algebra`], [`elementary`], [`sfu`], [`profile`], [`math`], [`function`], [`linear`] |
 //! | physics | [`parameters`], [`surface`], [`stepper`], [`transport`], [`material`], [`filter`] |
 //! | the fit | [`fit`], and [`batch`] for its memory |
 //!
@@ -44,6 +44,7 @@ pub mod batch;
 pub mod elementary;
 pub mod filter;
 pub mod fit;
+pub mod function;
 pub mod linear;
 pub mod material;
 pub mod math;

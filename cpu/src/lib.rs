@@ -1,1 +1,29 @@
-//! The rayon and SIMD backend of helixfit.
+//! The CPU backend: tracks across the lanes of a vector, and groups of them across rayon's threads.
+//!
+//! The instruction set is chosen when the program runs, so it needs no compiler flags. The choice
+//! changes no bit of any result:
+//!
+//! ```
+//! use helixfit_core::{function::Function, profile::Profile};
+//! use helixfit_cpu::{Precision, Simd};
+//!
+//! let angles = [0.5_f32, 1.0, 1e20];
+//! let mut sines = Simd::available().into_iter().map(|unit| {
+//!     let mut results = [[0.0; 3]; 2];
+//!     let [first, second] = &mut results;
+//!     f32::evaluate(unit, &Profile::EXACT, Function::Sin, [&angles; 2], [first, second]);
+//!     results[0]
+//! });
+//! let scalar = sines.next().unwrap();
+//! assert!((scalar[1] - 1.0_f32.sin()).abs() < 1e-7);
+//! assert!(sines.all(|other| other == scalar));
+//! ```
+
+mod jobs;
+mod pair;
+mod transpose;
+mod unit;
+mod vector;
+
+pub use jobs::{Precision, fit_reference};
+pub use unit::{Simd, Unit, Unsupported};

@@ -1,0 +1,148 @@
+//! The work that this backend does, and the choice of an algebra for it.
+
+use helixfit_core::algebra::{Float, Flushed, Lanes, Native, Real, Reference, Scalar};
+use helixfit_core::batch::{Batch, GROUP, Output, Tables, fit_group};
+use helixfit_core::fit::Plan;
+use helixfit_core::function::Function;
+use helixfit_core::isolated;
+use helixfit_core::math::Math;
+use helixfit_core::profile::Profile;
+use rayon::prelude::*;
+
+use crate::pair::Pair;
+use crate::unit::{Token, Unit};
+use crate::vector::Vector;
+
+/// A format that this backend computes in.
+pub trait Precision: Float {
+    /// Fits `batch` into `output`, on the threads of rayon's current pool.
+    fn fit(
+        unit: Unit,
+        profile: &Profile,
+        plan: Plan,
+        tables: &Tables<Self>,
+        batch: &Batch<Self>,
+        output: &mut Output<Self>,
+    );
+
+    /// Applies `function` to each pair of arguments, on this thread. All four slices have the same
+    /// length.
+    fn evaluate(
+        unit: Unit,
+        profile: &Profile,
+        function: Function,
+        arguments: [&[Self]; 2],
+        results: [&mut [Self]; 2],
+    );
+}
+
+/// Fits `batch` one track at a time, with the standard library's functions.
+pub fn fit_reference(
+    profile: &Profile,
+    plan: Plan,
+    tables: &Tables<f64>,
+    batch: &Batch<f64>,
+    output: &mut Output<f64>,
+) {
+    fit(Reference::NEW, profile, plan, tables, batch, output);
+}
+
+fn fit<A: Lanes + Sync>(
+    algebra: A,
+    profile: &Profile,
+    plan: Plan,
+    tables: &Tables<A::Stored>,
+    batch: &Batch<A::Stored>,
+    output: &mut Output<A::Stored>,
+) {
+    output.split(batch).into_par_iter().for_each_init(Vec::new, |scratch, part| {
+        fit_group(Math { algebra, profile }, plan, tables, batch, part, scratch);
+    });
+}
+
+fn evaluate<A: Lanes + Native>(
+    algebra: A,
+    profile: &Profile,
+    function: Function,
+    [x, y]: [&[A::Stored]; 2],
+    [first, second]: [&mut [A::Stored]; 2],
+) {
+    let whole = x.len() - x.len() % A::COUNT;
+    isolated!(algebra, {
+        for at in (0..whole).step_by(A::COUNT) {
+            let x = Real::new(algebra, algebra.load(&x[at..]));
+            let y = Real::new(algebra, algebra.load(&y[at..]));
+            let results = function.evaluate(Math { algebra, profile }, [x, y]);
+            algebra.store(results[0].value(), &mut first[at..]);
+            algebra.store(results[1].value(), &mut second[at..]);
+        }
+    });
+
+    let rest = x.len() - whole;
+    if rest > 0 {
+        let [mut a, mut b, mut c, mut d] = [[A::Stored::default(); GROUP]; 4];
+        a[..rest].copy_from_slice(&x[whole..]);
+        b[..rest].copy_from_slice(&y[whole..]);
+        evaluate(algebra, profile, function, [&a, &b], [&mut c, &mut d]);
+        first[whole..].copy_from_slice(&c[..rest]);
+        second[whole..].copy_from_slice(&d[..rest]);
+    }
+}
+
+/// Calls `job` with the algebra for `unit`: two vectors side by side, or one if it must flush, since
+/// flushing gives the processor enough to do.
+macro_rules! on_unit {
+    ($unit:expr, $float:ty, $scalar:expr, $vector:expr, $job:ident($($argument:expr),*)) => {
+        match $unit.0 {
+            Token::Scalar => $job($scalar(Scalar::<$float>::NEW), $($argument),*),
+            #[cfg(target_arch = "x86_64")]
+            Token::Avx2(simd) => $job($vector(Vector::<_, $float>::new(simd)), $($argument),*),
+            #[cfg(target_arch = "x86_64")]
+            Token::Avx512(simd) => $job($vector(Vector::<_, $float>::new(simd)), $($argument),*),
+            #[cfg(target_arch = "aarch64")]
+            Token::Neon(simd) => $job($vector(Vector::<_, $float>::new(simd)), $($argument),*),
+        }
+    };
+}
+
+macro_rules! dispatch {
+    (f32, $unit:expr, $profile:expr, $($job:tt)*) => {
+        if $profile.ftz {
+            on_unit!($unit, f32, Flushed, Flushed, $($job)*)
+        } else {
+            on_unit!($unit, f32, std::convert::identity, Pair, $($job)*)
+        }
+    };
+    (f64, $unit:expr, $profile:expr, $($job:tt)*) => {
+        on_unit!($unit, f64, std::convert::identity, Pair, $($job)*)
+    };
+}
+
+macro_rules! precision {
+    ($float:tt) => {
+        impl Precision for $float {
+            fn fit(
+                unit: Unit,
+                profile: &Profile,
+                plan: Plan,
+                tables: &Tables<Self>,
+                batch: &Batch<Self>,
+                output: &mut Output<Self>,
+            ) {
+                dispatch!($float, unit, profile, fit(profile, plan, tables, batch, output));
+            }
+
+            fn evaluate(
+                unit: Unit,
+                profile: &Profile,
+                function: Function,
+                arguments: [&[Self]; 2],
+                results: [&mut [Self]; 2],
+            ) {
+                dispatch!($float, unit, profile, evaluate(profile, function, arguments, results));
+            }
+        }
+    };
+}
+precision!(f32);
+precision!(f64);

@@ -1,0 +1,67 @@
+//! Turning four numbers for each lane into four vectors.
+
+use bytemuck::Pod;
+use pulp::Simd;
+
+/// An instruction set that can read rows of a table into its lanes.
+pub trait Transpose: Simd {
+    /// Vector k has `row(lane)[k]` in each lane.
+    #[inline(always)]
+    fn transpose_f32(self, row: impl Fn(usize) -> [f32; 4]) -> [Self::f32s; 4] {
+        one_by_one(row)
+    }
+
+    /// The same in double precision.
+    #[inline(always)]
+    fn transpose_f64(self, row: impl Fn(usize) -> [f64; 4]) -> [Self::f64s; 4] {
+        one_by_one(row)
+    }
+}
+
+#[inline(always)]
+fn one_by_one<F: Pod, V: Pod>(row: impl Fn(usize) -> [F; 4]) -> [V; 4] {
+    let count = size_of::<V>() / size_of::<F>();
+    let mut vectors = [V::zeroed(); 4];
+    let numbers: &mut [F] = bytemuck::cast_slice_mut(&mut vectors);
+    for lane in 0..count {
+        let row = row(lane);
+        for k in 0..4 {
+            numbers[k * count + lane] = row[k];
+        }
+    }
+    vectors
+}
+
+/// Each 128 bits of a register are a 4 × 4 transposition of their own. So register i takes the rows
+/// of lanes i, i + 4, …, and two rounds of unpacking do the rest.
+#[cfg(target_arch = "x86_64")]
+macro_rules! by_unpacking {
+    ($simd:ty, $quarters:literal, $feature:ident, $low:ident, $high:ident) => {
+        impl Transpose for $simd {
+            #[inline(always)]
+            fn transpose_f32(self, row: impl Fn(usize) -> [f32; 4]) -> [Self::f32s; 4] {
+                let mut rows = [[[0.0; 4]; $quarters]; 4];
+                for lane in 0..4 * $quarters {
+                    rows[lane % 4][lane / 4] = row(lane);
+                }
+                let [a, b, c, d] = pulp::cast(rows);
+                let unpack = self.$feature;
+                let (ac_low, ac_high) = (unpack.$low(a, c), unpack.$high(a, c));
+                let (bd_low, bd_high) = (unpack.$low(b, d), unpack.$high(b, d));
+                pulp::cast([
+                    unpack.$low(ac_low, bd_low),
+                    unpack.$high(ac_low, bd_low),
+                    unpack.$low(ac_high, bd_high),
+                    unpack.$high(ac_high, bd_high),
+                ])
+            }
+        }
+    };
+}
+#[cfg(target_arch = "x86_64")]
+by_unpacking!(pulp::x86::V3, 2, avx, _mm256_unpacklo_ps, _mm256_unpackhi_ps);
+#[cfg(target_arch = "x86_64")]
+by_unpacking!(pulp::x86::V4, 4, avx512f, _mm512_unpacklo_ps, _mm512_unpackhi_ps);
+
+#[cfg(target_arch = "aarch64")]
+impl Transpose for pulp::aarch64::Neon {}

@@ -1,0 +1,187 @@
+//! One vector register as an algebra, for any instruction set that pulp knows.
+
+use std::marker::PhantomData;
+
+use helixfit_core::algebra::{
+    Algebra, Binary, Bits, Comparison, Float, Instruction, Lanes, Logic, Native, Unary,
+};
+use helixfit_core::elementary::Own;
+use pulp::Simd;
+
+use crate::transpose::Transpose;
+
+/// The lanes of `F` in one register of the instruction set `S`.
+#[derive(Clone, Copy, Debug)]
+pub struct Vector<S, F>(S, PhantomData<F>);
+
+impl<S, F> Vector<S, F> {
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        Self(simd, PhantomData)
+    }
+}
+
+/// Runs `block` in a function of its own that is compiled for `simd`.
+#[inline(never)]
+fn compiled_for<S: Simd, T>(simd: S, block: impl FnOnce() -> T) -> T {
+    simd.vectorize(block)
+}
+
+/// Applies `op` to each lane. The compiler turns the loop back into vector instructions.
+macro_rules! each_lane {
+    ($float:ty, $x:expr, |$lane:ident| $op:expr) => {{
+        let mut vector = [$x];
+        for lane in bytemuck::cast_slice_mut::<_, $float>(&mut vector) {
+            let $lane = *lane;
+            *lane = $op;
+        }
+        vector[0]
+    }};
+}
+
+macro_rules! vector {
+    ($float:ident, $bits:literal, $gather:ident) => {
+        pastey::paste! {
+            impl<S: Transpose> Algebra for Vector<S, $float> {
+                type Value = S::[<$float s>];
+                type Flag = S::[<m $bits s>];
+                type Functions = Own;
+                const DIGITS: u32 = $float::MANTISSA_DIGITS;
+
+                #[inline(always)]
+                fn constant(self, x: f64) -> Self::Value {
+                    self.0.[<splat_ $float s>]($float::narrow(x))
+                }
+
+                #[inline(always)]
+                fn unary(self, op: Unary, x: Self::Value) -> Self::Value {
+                    match op {
+                        Unary::Neg => self.0.[<neg_ $float s>](x),
+                        Unary::Abs => self.0.[<abs_ $float s>](x),
+                        Unary::Sqrt => self.0.[<sqrt_ $float s>](x),
+                        Unary::Recip => self.0.[<div_ $float s>](self.constant(1.0), x),
+                    }
+                }
+
+                #[inline(always)]
+                fn binary(self, op: Binary, a: Self::Value, b: Self::Value) -> Self::Value {
+                    let simd = self.0;
+                    match op {
+                        Binary::Add => simd.[<add_ $float s>](a, b),
+                        Binary::Sub => simd.[<sub_ $float s>](a, b),
+                        Binary::Mul => simd.[<mul_ $float s>](a, b),
+                        Binary::Div => simd.[<div_ $float s>](a, b),
+                        Binary::CopySign => {
+                            let sign = simd.[<and_ $float s>](b, self.constant(-0.0));
+                            simd.[<or_ $float s>](simd.[<abs_ $float s>](a), sign)
+                        }
+                    }
+                }
+
+                #[inline(always)]
+                fn mul_add(self, a: Self::Value, b: Self::Value, c: Self::Value) -> Self::Value {
+                    self.0.[<mul_add_ $float s>](a, b, c)
+                }
+
+                #[inline(always)]
+                fn compare(self, op: Comparison, a: Self::Value, b: Self::Value) -> Self::Flag {
+                    match op {
+                        Comparison::Less => self.0.[<less_than_ $float s>](a, b),
+                        Comparison::LessOrEqual => self.0.[<less_than_or_equal_ $float s>](a, b),
+                        Comparison::Equal => self.0.[<equal_ $float s>](a, b),
+                    }
+                }
+
+                #[inline(always)]
+                fn flag(self, value: bool) -> Self::Flag {
+                    let one_if_true = self.constant(if value { 1.0 } else { 0.0 });
+                    self.compare(Comparison::Less, self.constant(0.0), one_if_true)
+                }
+
+                #[inline(always)]
+                fn logic(self, op: Logic, a: Self::Flag, b: Self::Flag) -> Self::Flag {
+                    match op {
+                        Logic::And => self.0.[<and_m $bits s>](a, b),
+                        Logic::Or => self.0.[<or_m $bits s>](a, b),
+                        Logic::Xor => self.0.[<xor_m $bits s>](a, b),
+                    }
+                }
+
+                #[inline(always)]
+                fn select(self, mask: Self::Flag, yes: Self::Value, no: Self::Value) -> Self::Value {
+                    self.0.[<select_ $float s>](mask, yes, no)
+                }
+
+                #[inline(always)]
+                fn any(self, mask: Self::Flag) -> bool {
+                    self.0.[<first_true_m $bits s>](mask) < Self::COUNT
+                }
+
+                #[inline(always)]
+                fn approximate(self, instruction: Instruction, x: Self::Value) -> Self::Value {
+                    self.isolated(#[inline(always)] || {
+                        // One loop for each instruction, so that each is vectorised by itself.
+                        macro_rules! model {
+                            ($name:ident) => {
+                                each_lane!($float, x, |lane| lane.approximate(Instruction::$name))
+                            };
+                        }
+                        match instruction {
+                            Instruction::Rcp => model!(Rcp),
+                            Instruction::Sqrt => model!(Sqrt),
+                            Instruction::Rsqrt => model!(Rsqrt),
+                            Instruction::Sin => model!(Sin),
+                            Instruction::Cos => model!(Cos),
+                            Instruction::Lg2 => model!(Lg2),
+                            Instruction::Ex2 => model!(Ex2),
+                            Instruction::Tanh => model!(Tanh),
+                        }
+                    })
+                }
+
+                #[inline(always)]
+                fn isolated<T>(self, block: impl FnOnce() -> T) -> T {
+                    compiled_for(self.0, block)
+                }
+            }
+
+            impl<S: Transpose> Native for Vector<S, $float> {
+                type Float = $float;
+
+                #[inline(always)]
+                fn bits(self, op: Bits, x: Self::Value) -> Self::Value {
+                    each_lane!($float, x, |lane| lane.bits(op))
+                }
+            }
+
+            impl<S: Transpose> Lanes for Vector<S, $float> {
+                type Stored = $float;
+                const COUNT: usize = size_of::<Self::Value>() / size_of::<$float>();
+
+                #[inline(always)]
+                fn load(self, from: &[$float]) -> Self::Value {
+                    bytemuck::pod_read_unaligned(bytemuck::cast_slice(&from[..Self::COUNT]))
+                }
+
+                #[inline(always)]
+                fn store(self, value: Self::Value, to: &mut [$float]) {
+                    to[..Self::COUNT].copy_from_slice(bytemuck::cast_slice(&[value]));
+                }
+
+                #[inline(always)]
+                fn gather(
+                    self,
+                    table: &[[$float; 4]],
+                    rows: &[u32],
+                    stride: usize,
+                    offset: usize,
+                ) -> [Self::Value; 4] {
+                    let rows = &rows[..Self::COUNT];
+                    self.0.$gather(#[inline(always)] |lane| table[rows[lane] as usize * stride + offset])
+                }
+            }
+        }
+    };
+}
+vector!(f32, 32, transpose_f32);
+vector!(f64, 64, transpose_f64);
