@@ -74,7 +74,10 @@ impl Function {
         let (first, second) = match self {
             Self::Sin | Self::Cos | Self::SinCos => {
                 let (sin, cos) = calls.sin_cos_of_any(x);
-                (if self == Self::Cos { cos } else { sin }, if self == Self::SinCos { cos } else { zero })
+                (
+                    if self == Self::Cos { cos } else { sin },
+                    if self == Self::SinCos { cos } else { zero },
+                )
             }
             Self::Sqrt => (calls.sqrt(x), zero),
             Self::Rsqrt => (calls.rsqrt(x), zero),

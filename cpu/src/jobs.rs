@@ -9,6 +9,7 @@ use helixfit_core::math::Math;
 use helixfit_core::profile::Profile;
 use rayon::prelude::*;
 
+use crate::compiled::Compiled;
 use crate::pair::Pair;
 use crate::unit::{Token, Unit};
 use crate::vector::Vector;
@@ -96,11 +97,11 @@ macro_rules! on_unit {
         match $unit.0 {
             Token::Scalar => $job($scalar(Scalar::<$float>::NEW), $($argument),*),
             #[cfg(target_arch = "x86_64")]
-            Token::Avx2(simd) => $job($vector(Vector::<_, $float>::new(simd)), $($argument),*),
+            Token::Avx2(simd) => $job(Compiled(simd, $vector(Vector::<_, $float>::new(simd))), $($argument),*),
             #[cfg(target_arch = "x86_64")]
-            Token::Avx512(simd) => $job($vector(Vector::<_, $float>::new(simd)), $($argument),*),
+            Token::Avx512(simd) => $job(Compiled(simd, $vector(Vector::<_, $float>::new(simd))), $($argument),*),
             #[cfg(target_arch = "aarch64")]
-            Token::Neon(simd) => $job($vector(Vector::<_, $float>::new(simd)), $($argument),*),
+            Token::Neon(simd) => $job(Compiled(simd, $vector(Vector::<_, $float>::new(simd))), $($argument),*),
         }
     };
 }

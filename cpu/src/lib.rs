@@ -19,6 +19,7 @@
 //! assert!(sines.all(|other| other == scalar));
 //! ```
 
+mod compiled;
 mod jobs;
 mod pair;
 mod transpose;

@@ -64,6 +64,21 @@ impl<F: Float> Batch<F> {
         batch
     }
 
+    /// This many copies of its groups, for timing a small sample on a large processor. Only the first
+    /// copy has results to read.
+    pub fn repeated(&self, copies: usize) -> Self {
+        let rows = self.rows() as u32;
+        let copy =
+            |n: u32| self.groups.iter().map(move |g| Group { start: g.start + n * rows, ..*g });
+        Self {
+            groups: (0..copies as u32).flat_map(copy).collect(),
+            seeds: self.seeds.repeat(copies),
+            steps: self.steps.repeat(copies),
+            links: self.links.repeat(copies),
+            places: self.places.clone(),
+        }
+    }
+
     /// The number of tracks.
     pub fn tracks(&self) -> usize {
         self.places.len()

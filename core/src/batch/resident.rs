@@ -2,11 +2,13 @@
 
 use std::cell::{Cell, RefCell};
 
-use super::{Batch, GROUP, Group, Output, Tables, give, take};
+use super::{Batch, GROUP, Group, Tables, give, take};
 use crate::algebra::{Lanes, Mask, Real, Record};
-use crate::fit::{self, Input, Landmark, Outcome, Plan, Port, Span, SurfaceState};
+use crate::fit::{self, Constants, Landmark, Outcome, Plan, Port, Seed, Span, Step, SurfaceState};
 use crate::isolated;
+use crate::material::Slab;
 use crate::math::Math;
+use crate::surface::Surface;
 
 /// Where one group's results go.
 #[derive(Debug)]
@@ -34,7 +36,7 @@ pub fn fit_group<A: Lanes>(
         let needed = group.inward as usize * scratch_width;
         scratch.resize(needed.max(scratch.len()), algebra.constant(0.0));
         let scratch = Cell::from_mut(&mut scratch[..]).as_slice_of_cells();
-        for lane in (0..GROUP.min(batch.tracks() - index * GROUP)).step_by(A::COUNT) {
+        for lane in (0..GROUP).step_by(A::COUNT) {
             let output = &output;
             let port = Resident {
                 algebra,
@@ -87,8 +89,8 @@ impl<A: Lanes> Resident<'_, '_, A> {
     }
 
     #[inline(always)]
-    fn look_up<R: Record<A>>(&self, table: &[[A::Stored; 4]], link: usize) -> R {
-        let (a, rows) = (self.algebra, &self.batch.links[link][self.lanes()]);
+    fn look_up<R: Record<A>>(&self, table: &[[A::Stored; 4]], rows: &[u32]) -> R {
+        let a = self.algebra;
         let mut four = [a.constant(0.0); 4];
         take(
             a,
@@ -100,6 +102,11 @@ impl<A: Lanes> Resident<'_, '_, A> {
                 four[i % 4]
             },
         )
+    }
+
+    #[inline(always)]
+    fn links(&self, row: u32, link: usize) -> &[u32] {
+        &self.batch.links[2 * (self.group.start + row) as usize + link][self.lanes()]
     }
 
     #[inline(always)]
@@ -145,27 +152,38 @@ impl<A: Lanes> Port<A> for Resident<'_, '_, A> {
     }
 
     #[inline(always)]
-    fn load<R: Record<A>>(&self, from: Input<u32>) -> R {
-        let (a, tables, start) = (self.algebra, self.tables, self.group.start as usize);
-        match from {
-            Input::Constants => take(
-                a,
-                #[inline(always)]
-                |i| a.gather(&tables.constants, &[0; GROUP], 0, i / 4)[i % 4],
-            ),
-            Input::Seed => self.read(&self.batch.seeds, self.index),
-            Input::Step(row) => self.read(&self.batch.steps, start + row as usize),
-            Input::Surface(row) => self.look_up(&tables.surfaces, 2 * (start + row as usize)),
-            Input::Slab(row) => self.look_up(&tables.slabs, 2 * (start + row as usize) + 1),
-            Input::Kept(row, offset) => {
-                let cells = self.cells::<R>(row, offset);
-                take(
-                    a,
-                    #[inline(always)]
-                    |i| cells[i].get(),
-                )
-            }
-        }
+    fn constants(&self) -> Constants<A> {
+        isolated!(self.algebra, self.look_up(&self.tables.constants, &[0; GROUP]))
+    }
+
+    #[inline(always)]
+    fn seed(&self) -> Seed<A> {
+        self.read(&self.batch.seeds, self.index)
+    }
+
+    #[inline(always)]
+    fn step(&self, row: u32) -> Step<A> {
+        self.read(&self.batch.steps, (self.group.start + row) as usize)
+    }
+
+    #[inline(always)]
+    fn surface(&self, row: u32) -> Surface<A> {
+        isolated!(self.algebra, self.look_up(&self.tables.surfaces, self.links(row, 0)))
+    }
+
+    #[inline(always)]
+    fn slab(&self, row: u32) -> Slab<A> {
+        self.look_up(&self.tables.slabs, self.links(row, 1))
+    }
+
+    #[inline(always)]
+    fn kept<R: Record<A>>(&self, row: u32, offset: usize) -> R {
+        let cells = self.cells::<R>(row, offset);
+        take(
+            self.algebra,
+            #[inline(always)]
+            |i| cells[i].get(),
+        )
     }
 
     #[inline(always)]
@@ -180,7 +198,6 @@ impl<A: Lanes> Port<A> for Resident<'_, '_, A> {
 
     #[inline(always)]
     fn store_state(&self, row: u32, mask: Mask<A>, state: &SurfaceState<A>) {
-        debug_assert_eq!(SurfaceState::<A>::WIDTH, Output::<A::Stored>::STATE_WIDTH);
         let states = &mut *self.output.borrow_mut().states;
         let merged = mask.select(*state, self.read(states, row as usize));
         self.write(states, row as usize, &merged);

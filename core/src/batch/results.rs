@@ -34,13 +34,17 @@ impl<F: Float> Output<F> {
     /// The numbers in one state.
     pub const STATE_WIDTH: usize = width::<SurfaceState<Portable>>();
 
+    /// The lengths of `outcomes` and of `states` for `batch`.
+    pub fn columns(batch: &Batch<F>, plan: Plan) -> [usize; 2] {
+        let rows = if plan == Plan::WithStates { batch.rows() } else { 0 };
+        [batch.groups.len() * Self::OUTCOME_WIDTH, rows * Self::STATE_WIDTH]
+    }
+
     /// Room for the results of `batch`.
     pub fn new(batch: &Batch<F>, plan: Plan) -> Self {
-        let rows = if plan == Plan::WithStates { batch.rows() } else { 0 };
-        Self {
-            outcomes: vec![[F::default(); GROUP]; batch.groups.len() * Self::OUTCOME_WIDTH],
-            states: vec![[F::default(); GROUP]; rows * Self::STATE_WIDTH],
-        }
+        let [outcomes, states] =
+            Self::columns(batch, plan).map(|length| vec![[F::default(); GROUP]; length]);
+        Self { outcomes, states }
     }
 
     /// Each group's part, so that threads can share the work.

@@ -3,7 +3,7 @@
 use super::port::walk;
 use super::review::Round;
 use super::trail::{Hit, Leg, Slots, State, Tally};
-use super::{Fitter, Input, Landmark, Port, Role, Seed, Span, Status, Step};
+use super::{Fitter, Landmark, Port, Role, Span, Status, Step};
 use crate::algebra::{Algebra, Mask, Real, Record};
 use crate::elementary::wrap_angle;
 use crate::filter::{Estimate, Filter, Innovation};
@@ -44,9 +44,8 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     pub(super) fn forward(&self, round: Option<&Round<A>>) -> (Tally<A>, F::Covariance) {
         let a = self.math.algebra;
         isolated!(a, {
-            let seed: Seed<A> = self.port.load(Input::Seed);
-            let mut surface: Surface<A> =
-                self.port.load(Input::Surface(self.port.row(Landmark::Seed)));
+            let seed = self.port.seed();
+            let mut surface = self.port.surface(self.port.row(Landmark::Seed));
             surface.centre = surface.centre + seed.origin;
             let start = Traveller {
                 departure: Departure::new(self.math, &surface, seed.parameters),
@@ -70,8 +69,8 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         round: Option<&Round<A>>,
     ) -> Traveller<A, F::Covariance> {
         let a = self.math.algebra;
-        let step: Step<A> = self.port.load(Input::Step(row));
-        let surface = self.port.load(Input::Surface(row));
+        let step = self.port.step(row);
+        let surface = self.port.surface(row);
         let measured = step.is_measured();
         let with_azimuth = measured | a.mask(round.is_some());
         let arrival = self.set_out(&mut track, &surface, step.path, measured, with_azimuth);
@@ -245,7 +244,7 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         });
         let mut departure = Departure { parameters, position, direction, chart };
 
-        let slab = self.port.load(Input::Slab(row));
+        let slab = self.port.slab(row);
         let passage = material::cross(math, surface, &slab, self.constants.mass, &departure, sense);
         departure.parameters[QOP] = passage.qop;
         tally.fail(passage.stopped, Status::Stopped);

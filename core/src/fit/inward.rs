@@ -3,7 +3,7 @@
 use super::forward::Traveller;
 use super::port::walk;
 use super::trail::{State, Tally};
-use super::{Fitter, Input, Landmark, Outcome, Port, Span, Status, Step};
+use super::{Fitter, Landmark, Outcome, Port, Span, Status};
 use crate::algebra::{Algebra, Real, Record, Visitor};
 use crate::elementary::wrap_angle;
 use crate::filter::Filter;
@@ -19,7 +19,7 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     #[inline(always)]
     pub(super) fn inward(&self, tally: Tally<A>, first: &State<A, F>) -> Outcome<A> {
         let a = self.math.algebra;
-        let surface = self.port.load(Input::Surface(self.port.row(Landmark::First)));
+        let surface = self.port.surface(self.port.row(Landmark::First));
         let first = self.settle(&surface, first);
         let on_first = self.summary(&surface, &first);
         let start = Traveller {
@@ -30,8 +30,8 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
             missed_path: a.real(0.0),
         };
         let end = walk!(self.port, Span::Inward, start, |row, mut track| {
-            let step: Step<A> = self.port.load(Input::Step(row));
-            let surface: Surface<A> = self.port.load(Input::Surface(row));
+            let step = self.port.step(row);
+            let surface = self.port.surface(row);
             let (needed, nowhere) = (surface.is(Kind::Perigee), a.mask(false));
             let arrival = self.set_out(&mut track, &surface, step.path, needed, nowhere);
             when!(arrival.arrived, track, {

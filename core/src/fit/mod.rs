@@ -16,7 +16,7 @@ mod records;
 mod review;
 mod trail;
 
-pub use port::{Input, Landmark, Port, Span};
+pub use port::{Landmark, Port, Span};
 pub use records::{Constants, Outcome, Role, Seed, Status, Step, SurfaceState};
 pub use review::MAX_PASSES;
 pub use trail::scratch_width;
@@ -60,7 +60,7 @@ struct Fitter<'a, A: Algebra, P, F> {
 impl<'a, A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'a, A, P, F> {
     #[inline(always)]
     fn new(math: Math<'a, A>, plan: Plan, port: &'a P, filter: F) -> Self {
-        Self { math, plan, port, constants: port.load(Input::Constants), _filter: filter }
+        Self { math, plan, port, constants: port.constants(), _filter: filter }
     }
 
     #[inline(always)]

@@ -1,7 +1,9 @@
 //! A kernel's view of memory.
 
-use super::{Outcome, SurfaceState};
+use super::{Constants, Outcome, Seed, Step, SurfaceState};
 use crate::algebra::{Algebra, Mask, Real, Record};
+use crate::material::Slab;
+use crate::surface::Surface;
 
 /// The memory of the tracks in the lanes.
 ///
@@ -18,8 +20,18 @@ pub trait Port<A: Algebra> {
     fn number(&self, row: Self::Row) -> Real<A>;
     /// Folds `body` over the rows of `span`.
     fn walk<R: Record<A>>(&self, span: Span, state: R, body: impl FnMut(Self::Row, R) -> R) -> R;
-    /// Reads a record.
-    fn load<R: Record<A>>(&self, from: Input<Self::Row>) -> R;
+    /// What is the same for every track.
+    fn constants(&self) -> Constants<A>;
+    /// The track's seed.
+    fn seed(&self) -> Seed<A>;
+    /// A row's step.
+    fn step(&self, row: Self::Row) -> Step<A>;
+    /// The surface that a row names.
+    fn surface(&self, row: Self::Row) -> Surface<A>;
+    /// The slab that a row names.
+    fn slab(&self, row: Self::Row) -> Slab<A>;
+    /// Reads back what [`Self::keep`] wrote.
+    fn kept<R: Record<A>>(&self, row: Self::Row, offset: usize) -> R;
     /// Writes a record into a row's scratch memory, `offset` numbers from its start. It must be
     /// read back with the same offset and type.
     fn keep<R: Record<A>>(&self, row: Self::Row, offset: usize, record: &R);
@@ -49,23 +61,6 @@ pub enum Span {
     BackToFirst,
     /// From the first measurement to the perigee.
     Inward,
-}
-
-/// Something to read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Input<Row> {
-    /// The [`Constants`](super::Constants).
-    Constants,
-    /// The track's [`Seed`](super::Seed).
-    Seed,
-    /// A row's [`Step`](super::Step).
-    Step(Row),
-    /// The [`Surface`](crate::surface::Surface) that a row names.
-    Surface(Row),
-    /// The [`Slab`](crate::material::Slab) that a row names.
-    Slab(Row),
-    /// What was kept in a row's scratch memory, at this offset.
-    Kept(Row, usize),
 }
 
 /// `walk!(port, span, state, |row, state| next)` is [`Port::walk`] with its closure inlined.

@@ -8,7 +8,7 @@
 
 use super::port::walk;
 use super::trail::{Leg, Slots, State, Tally};
-use super::{Fitter, Input, Landmark, Plan, Port, Span, Step, SurfaceState};
+use super::{Fitter, Landmark, Plan, Port, Span, SurfaceState};
 use crate::algebra::{Algebra, Mask, Real, Record};
 use crate::filter::Filter;
 use crate::linear::{Vector5, array};
@@ -160,8 +160,8 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         mut findings: Findings<A>,
     ) -> (Findings<A>, [[Real<A>; 2]; 2]) {
         let (a, number) = (self.math.algebra, self.port.number(row));
-        let surface: Surface<A> = self.port.load(Input::Surface(row));
-        let step: Step<A> = self.port.load(Input::Step(row));
+        let surface = self.port.surface(row);
+        let step = self.port.step(row);
         F::recentre(&mut hindsight, &self.kept(row, Slots::<A, F>::HIT).correction);
         let others = F::combine(self.math, &self.kept(row, Slots::<A, F>::PREDICTED), &hindsight);
 
@@ -202,7 +202,7 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     ) -> SurfaceState<A> {
         let a = self.math.algebra;
         when!(leg.was_crossed(), SurfaceState::zero(a), {
-            let surface = self.port.load(Input::Surface(row));
+            let surface = self.port.surface(row);
             let states = [
                 self.kept(row, Slots::<A, F>::PREDICTED),
                 self.kept(row, Slots::<A, F>::FILTERED),

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::{Fitter, Input, Plan, Port, Role, Status};
+use super::{Fitter, Plan, Port, Role, Status};
 use crate::algebra::{Algebra, Mask, Real, Record, Reference};
 use crate::filter::{self, Estimate, Filter, Innovation};
 use crate::linear::{Jacobian, Vector5};
@@ -110,6 +110,6 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
 
     #[inline(always)]
     pub(super) fn kept<R: Record<A>>(&self, row: P::Row, slot: Slot<R>) -> R {
-        self.port.load(Input::Kept(row, slot.0))
+        self.port.kept(row, slot.0)
     }
 }
