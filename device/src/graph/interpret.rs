@@ -1,0 +1,132 @@
+//! Running a program on the CPU, one thread at a time. It is slow, and shows without a card that
+//! tracing changed nothing.
+
+use helixfit_core::algebra::{Float, Flushed, Native, Scalar};
+use helixfit_core::batch::GROUP;
+
+use super::{Address, Id, Op, Program, Statement};
+
+/// One buffer of a program.
+#[derive(Debug)]
+pub enum Memory<'a, F> {
+    /// Reals that it only reads.
+    Reals(&'a [F]),
+    /// Integers that it only reads.
+    Ints(&'a [u32]),
+    /// Reals that it writes, and may read.
+    Written(&'a mut [F]),
+}
+
+impl Program {
+    /// Does what a launch of one warp would do. An address beyond its buffer is a panic.
+    pub fn interpret<F: Float>(
+        &self,
+        items: u32,
+        buffers: &mut [Memory<F>],
+        sizes: &[u32],
+        constants: &[F],
+    ) {
+        let mut thread =
+            Thread { values: vec![0; self.types.len()], item: 0, lane: 0, sizes, constants };
+        for item in 0..items {
+            for lane in 0..GROUP as u32 {
+                (thread.item, thread.lane) = (item, lane);
+                if self.ftz {
+                    thread.run(Flushed(Scalar::<F>::NEW), &self.body, buffers);
+                } else {
+                    thread.run(Scalar::<F>::NEW, &self.body, buffers);
+                }
+            }
+        }
+    }
+}
+
+struct Thread<'a, F> {
+    /// The bit pattern of each id.
+    values: Vec<u64>,
+    item: u32,
+    lane: u32,
+    sizes: &'a [u32],
+    constants: &'a [F],
+}
+
+impl<F: Float> Thread<'_, F> {
+    fn get(&self, id: Id) -> u64 {
+        self.values[id.0 as usize]
+    }
+
+    fn element(&self, address: &Address, count: usize) -> usize {
+        let element = self.get(address.index) as usize + address.offset as usize;
+        assert!(element.is_multiple_of(count), "{count} elements at {address:?} are not aligned");
+        element
+    }
+
+    /// Returns false if the block's loop is to be left.
+    fn run<A>(&mut self, algebra: A, block: &[Statement], buffers: &mut [Memory<F>]) -> bool
+    where
+        A: Native<Value = F, Flag = bool>,
+    {
+        for statement in block {
+            match statement {
+                Statement::Let(id, op) => self.values[id.0 as usize] = self.compute(algebra, *op),
+                Statement::Assign(id, value) => self.values[id.0 as usize] = self.get(*value),
+                Statement::Load(ids, address) => {
+                    for (at, id) in (self.element(address, ids.len())..).zip(ids) {
+                        self.values[id.0 as usize] = match &buffers[address.buffer.0] {
+                            Memory::Reals(reals) => reals[at].pattern(),
+                            Memory::Written(reals) => reals[at].pattern(),
+                            Memory::Ints(ints) => ints[at].into(),
+                        };
+                    }
+                }
+                Statement::Store(address, ids) => {
+                    let Memory::Written(reals) = &mut buffers[address.buffer.0] else {
+                        panic!("{address:?} is in a buffer that is only read");
+                    };
+                    for (at, &id) in (self.element(address, ids.len())..).zip(ids) {
+                        reals[at] = F::from_pattern(self.get(id));
+                    }
+                }
+                Statement::If(flag, inner) => {
+                    if self.get(*flag) != 0 {
+                        self.run(algebra, inner, buffers);
+                    }
+                }
+                Statement::Loop(inner) => while self.run(algebra, inner, buffers) {},
+                Statement::While(flag) => {
+                    if self.get(*flag) == 0 {
+                        return false;
+                    }
+                }
+            }
+        }
+        true
+    }
+
+    fn compute<A: Native<Value = F, Flag = bool>>(&self, algebra: A, op: Op) -> u64 {
+        let real = |id| F::from_pattern(self.get(id));
+        let flag = |id| self.get(id) != 0;
+        let int = |id| self.get(id) as u32;
+        match op {
+            Op::Real(pattern) => pattern,
+            Op::Flag(value) => value.into(),
+            Op::Int(value) => value.into(),
+            Op::Constant(i) => self.constants[i].pattern(),
+            Op::Size(i) => self.sizes[i].into(),
+            Op::Item => self.item.into(),
+            Op::Lane => self.lane.into(),
+            Op::Slot => 0,
+            Op::Unary(op, x) => algebra.unary(op, real(x)).pattern(),
+            Op::Binary(op, a, b) => algebra.binary(op, real(a), real(b)).pattern(),
+            Op::MulAdd(a, b, c) => algebra.mul_add(real(a), real(b), real(c)).pattern(),
+            Op::Compare(op, a, b) => algebra.compare(op, real(a), real(b)).into(),
+            Op::Logic(op, a, b) => algebra.logic(op, flag(a), flag(b)).into(),
+            Op::Select(mask, yes, no) => self.get(if flag(mask) { yes } else { no }),
+            Op::Bits(op, x) => algebra.bits(op, real(x)).pattern(),
+            Op::Approximate(instruction, x) => algebra.approximate(instruction, real(x)).pattern(),
+            Op::IntMulAdd(a, b, c) => int(a).wrapping_mul(int(b)).wrapping_add(int(c)).into(),
+            Op::IntLess(a, b) => (int(a) < int(b)).into(),
+            Op::IntToReal(x) => F::narrow(int(x).into()).pattern(),
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! The generations of cards, and what each needs.
+
+use std::fmt;
+use std::str::FromStr;
+
+use helixfit_core::profile::{Family, Profile, Site};
+
+/// Each architecture that we print for, with the least version of PTX that names it.
+const VERSIONS: [(u32, &str); 19] = [
+    (50, "7.0"),
+    (52, "7.0"),
+    (53, "7.0"),
+    (60, "7.0"),
+    (61, "7.0"),
+    (62, "7.0"),
+    (70, "7.0"),
+    (72, "7.0"),
+    (75, "7.0"),
+    (80, "7.0"),
+    (86, "7.1"),
+    (87, "7.4"),
+    (89, "7.8"),
+    (90, "7.8"),
+    (100, "8.6"),
+    (103, "8.8"),
+    (110, "9.0"),
+    (120, "8.7"),
+    (121, "8.8"),
+];
+
+/// A target of PTX, such as `sm_86`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Architecture(u32);
+
+/// A name that is no architecture that we know.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{0}` is not one of {names}", names = VERSIONS.map(|(n, _)| format!("sm_{n}")).join(", "))]
+pub struct UnknownArchitecture(String);
+
+impl Architecture {
+    /// The first with `tanh.approx`, and so with everything that we use.
+    pub const TURING: Self = Self(75);
+
+    /// What to hand to the driver of a card, which compiles older PTX as well as its own.
+    pub fn for_card(compute_capability: u32) -> Self {
+        Self(compute_capability.min(Self::TURING.0))
+    }
+
+    pub(super) fn ptx_version(self) -> &'static str {
+        VERSIONS.iter().find(|(number, _)| *number == self.0).map_or("7.0", |(_, version)| version)
+    }
+
+    /// The profile that it can run in place of `profile`, and a notice if that is another.
+    pub fn adapt(self, profile: &Profile) -> (Profile, Option<String>) {
+        let wants_tanh =
+            Site::with(Family::Tanh).any(|site| profile.is_approximate(Family::Tanh, site));
+        if self >= Self::TURING || !wants_tanh {
+            return (*profile, None);
+        }
+        let mut adapted = *profile;
+        adapted.set_everywhere(Family::Tanh, false);
+        (adapted, Some(format!("{self} has no tanh.approx, which needs sm_75, so tanh is exact")))
+    }
+}
+
+impl FromStr for Architecture {
+    type Err = UnknownArchitecture;
+
+    fn from_str(name: &str) -> Result<Self, UnknownArchitecture> {
+        let number = name.strip_prefix("sm_").unwrap_or(name).parse().ok();
+        let known = VERSIONS.iter().find(|(known, _)| Some(*known) == number);
+        known.map(|&(number, _)| Self(number)).ok_or_else(|| UnknownArchitecture(name.to_owned()))
+    }
+}
+
+impl fmt::Display for Architecture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "sm_{}", self.0)
+    }
+}

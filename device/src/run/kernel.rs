@@ -1,0 +1,139 @@
+//! A traced program, compiled for a card.
+
+use std::ffi::c_void;
+use std::sync::Arc;
+use std::time::Duration;
+
+use cust::event::{Event, EventFlags};
+use cust::function::FunctionAttribute;
+use cust::module::Module;
+use helixfit_core::algebra::Float;
+use helixfit_core::batch::GROUP;
+
+use super::{Part, Workspace};
+use crate::graph::Program;
+use crate::ptx::{self, Architecture, BLOCK};
+use crate::{Card, CudaError};
+
+const WARPS: u32 = BLOCK / GROUP as u32;
+
+/// A kernel that is ready to be launched.
+pub struct Kernel {
+    module: Module,
+    name: &'static str,
+    /// How many buffers, sizes and constants it takes.
+    shape: [usize; 3],
+    resident_blocks: u32,
+    /// The registers of a thread.
+    pub registers: u32,
+    /// The bytes of a thread's local memory, where registers spill to.
+    pub local_bytes: u32,
+    /// Last, since it must outlive the module.
+    card: Arc<Card>,
+}
+
+/// The parameters of one launch.
+#[derive(Clone, Debug)]
+pub struct Launch<F> {
+    /// The number of items.
+    pub items: u32,
+    /// The most warps that may run at once: one for each slot of scratch memory.
+    pub slots: u32,
+    /// The program's buffers.
+    pub buffers: Vec<Part>,
+    /// Its sizes.
+    pub sizes: Vec<u32>,
+    /// Its constants.
+    pub constants: Vec<F>,
+}
+
+impl Kernel {
+    /// Has the driver compile `program`.
+    pub fn new(card: &Arc<Card>, program: &Program) -> Result<Self, CudaError> {
+        let architecture = Architecture::for_card(card.compute_capability());
+        Self::from_ptx(card, program, &ptx::emit(program, architecture))
+    }
+
+    /// The same from another compiler's `ptx`, which must have the entry of `program`.
+    pub fn from_ptx(card: &Arc<Card>, program: &Program, ptx: &str) -> Result<Self, CudaError> {
+        let module = card.load(ptx)?;
+        let function = module.get_function(program.name)?;
+        let blocks = function.max_active_blocks_per_multiprocessor(BLOCK.into(), 0)?;
+        Ok(Self {
+            name: program.name,
+            shape: [program.buffers.len(), program.sizes, program.constants],
+            resident_blocks: blocks.max(1) * card.multiprocessors(),
+            registers: function.get_attribute(FunctionAttribute::NumRegisters)? as u32,
+            local_bytes: function.get_attribute(FunctionAttribute::LocalSizeBytes)? as u32,
+            module,
+            card: card.clone(),
+        })
+    }
+
+    /// The card that it was compiled for.
+    pub fn card(&self) -> &Card {
+        &self.card
+    }
+
+    /// The warps that are worth starting for this many items, if at most `limit` may run.
+    pub fn slots(&self, items: u32, limit: u32) -> u32 {
+        self.resident_blocks.min(items.div_ceil(WARPS)).min(limit / WARPS).max(1) * WARPS
+    }
+
+    /// Puts the kernel into the workspace's stream.
+    ///
+    /// # Safety
+    ///
+    /// The buffers must be parts of `workspace`, laid out as the program expects for these items,
+    /// sizes and slots.
+    #[allow(unsafe_code)]
+    pub unsafe fn start<F: Float>(
+        &self,
+        workspace: &mut Workspace,
+        launch: &Launch<F>,
+    ) -> Result<(), CudaError> {
+        fn pointer<T>(value: &T) -> *mut c_void {
+            std::ptr::from_ref(value).cast_mut().cast()
+        }
+        let [buffers, sizes, constants] = self.shape;
+        let counter = workspace.address(Workspace::COUNTER);
+        let addresses: Vec<u64> =
+            launch.buffers.iter().map(|&part| workspace.address(part)).collect();
+        let mut parameters = vec![pointer(&counter), pointer(&launch.items)];
+        parameters.extend(addresses[..buffers].iter().map(pointer));
+        parameters.extend(launch.sizes[..sizes].iter().map(pointer));
+        parameters.extend(launch.constants[..constants].iter().map(pointer));
+
+        workspace.clear_counter()?;
+        let function = self.module.get_function(self.name)?;
+        // SAFETY: these are the parameters that the emitter declares, and the driver copies them.
+        Ok(unsafe {
+            workspace.stream.launch(&function, launch.slots / WARPS, BLOCK, 0, &parameters)
+        }?)
+    }
+
+    /// Runs the kernel once to warm up and then `repeats` times, each timed by the card.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::start`].
+    #[allow(unsafe_code)]
+    pub unsafe fn time<F: Float>(
+        &self,
+        workspace: &mut Workspace,
+        launch: &Launch<F>,
+        repeats: usize,
+    ) -> Result<Vec<Duration>, CudaError> {
+        let (before, after) = (Event::new(EventFlags::DEFAULT)?, Event::new(EventFlags::DEFAULT)?);
+        let mut once = || -> Result<Duration, CudaError> {
+            before.record(&workspace.stream)?;
+            // SAFETY: the caller's promise.
+            unsafe { self.start(workspace, launch) }?;
+            after.record(&workspace.stream)?;
+            after.synchronize()?;
+            Ok(Duration::from_secs_f64(f64::from(after.elapsed_time_f32(&before)?) * 1e-3))
+        };
+        once()?;
+        (0..repeats).map(|_| once()).collect()
+    }
+}

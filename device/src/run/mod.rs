@@ -1,0 +1,11 @@
+//! Running kernels on a card.
+
+mod fit;
+mod function;
+mod kernel;
+mod workspace;
+
+pub use fit::CudaFit;
+pub use function::CudaFunction;
+pub use kernel::{Kernel, Launch};
+pub use workspace::{Part, Workspace};

@@ -1,0 +1,117 @@
+//! Memory on the card that is used again from one launch to the next, with a stream of its own.
+
+use bytemuck::Pod;
+use cust::memory::{AsyncCopyDestination, DeviceBuffer, LockedBuffer};
+use cust::stream::{Stream, StreamFlags};
+
+use crate::CudaError;
+
+/// Every array starts on a multiple of this.
+const ALIGNMENT: usize = 256;
+
+/// One array in a [`Workspace`].
+#[derive(Clone, Copy, Debug)]
+pub struct Part {
+    start: usize,
+    bytes: usize,
+}
+
+/// The arrays of one launch. Copies go through pinned memory, so that those of several threads'
+/// workspaces overlap with each other and with their kernels.
+pub struct Workspace {
+    pub(super) stream: Stream,
+    card: DeviceBuffer<u8>,
+    pinned: LockedBuffer<u8>,
+}
+
+// SAFETY: the pinned buffer is plain memory that this workspace alone points to.
+#[allow(unsafe_code)]
+unsafe impl Send for Workspace {}
+
+impl Workspace {
+    /// The counter of items, which every launch has.
+    pub(super) const COUNTER: Part = Part { start: 0, bytes: 4 };
+
+    /// An empty one, on this thread's card.
+    pub fn new() -> Result<Self, CudaError> {
+        Ok(Self {
+            stream: Stream::new(StreamFlags::NON_BLOCKING, None)?,
+            card: DeviceBuffer::zeroed(0)?,
+            pinned: LockedBuffer::new(&0, 0)?,
+        })
+    }
+
+    /// Starts to copy `inputs` to the card, and makes room behind them for arrays of the sizes in
+    /// `others`, which hold anything. The parts of an earlier call are gone.
+    #[allow(unsafe_code)]
+    pub fn fill<const I: usize, const O: usize>(
+        &mut self,
+        inputs: [&[u8]; I],
+        others: [usize; O],
+    ) -> Result<([Part; I], [Part; O]), CudaError> {
+        let mut end = ALIGNMENT;
+        let mut place = |bytes: usize| {
+            let start = end;
+            end += bytes.next_multiple_of(ALIGNMENT);
+            Part { start, bytes }
+        };
+        let parts = (inputs.map(|input| place(input.len())), others.map(place));
+        let copied = parts.1.first().map_or(end, |part| part.start);
+
+        self.stream.synchronize()?;
+        if self.card.len() < end {
+            self.card = DeviceBuffer::zeroed(0)?;
+            // SAFETY: any bytes are valid `u8`s, and a kernel writes an array before it reads it.
+            self.card = unsafe { DeviceBuffer::uninitialized(end + end / 8) }?;
+        }
+        self.reserve_pinned(copied)?;
+        for (part, input) in parts.0.iter().zip(inputs) {
+            self.pinned[part.start..][..part.bytes].copy_from_slice(input);
+        }
+        // SAFETY: both buffers are changed or freed only after the stream has been waited for.
+        unsafe { self.card.index(..copied).async_copy_from(&self.pinned[..copied], &self.stream) }?;
+        Ok(parts)
+    }
+
+    /// Waits for the stream, and copies `part` into `to`, which has its size.
+    #[allow(unsafe_code)]
+    pub fn fetch<T: Pod>(&mut self, part: Part, to: &mut [T]) -> Result<(), CudaError> {
+        if part.bytes == 0 {
+            return Ok(());
+        }
+        self.stream.synchronize()?;
+        self.reserve_pinned(part.bytes)?;
+        let (from, pinned) =
+            (self.card.index(part.start..part.start + part.bytes), &mut self.pinned[..part.bytes]);
+        // SAFETY: the copy is waited for at once.
+        unsafe { from.async_copy_to(pinned, &self.stream) }?;
+        self.stream.synchronize()?;
+        bytemuck::cast_slice_mut(to).copy_from_slice(pinned);
+        Ok(())
+    }
+
+    /// Where `part` is in the card's memory.
+    pub(super) fn address(&self, part: Part) -> u64 {
+        self.card.as_device_ptr().as_raw() + part.start as u64
+    }
+
+    #[allow(unsafe_code)]
+    pub(super) fn clear_counter(&mut self) -> Result<(), CudaError> {
+        // SAFETY: the buffer is freed only after the stream has been waited for.
+        Ok(unsafe { self.card.index(..Self::COUNTER.bytes).set_8_async(0, &self.stream) }?)
+    }
+
+    fn reserve_pinned(&mut self, bytes: usize) -> Result<(), CudaError> {
+        if self.pinned.len() < bytes {
+            self.pinned = LockedBuffer::new(&0, bytes + bytes / 8)?;
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Workspace {
+    fn drop(&mut self) {
+        // A copy may still be under way. If the wait fails, the context is dead and so is the copy.
+        let _ = self.stream.synchronize();
+    }
+}
