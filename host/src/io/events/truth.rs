@@ -79,8 +79,8 @@ impl Truth {
             }
             let start = Particle {
                 pdg: row.finite(pdg)? as i32,
-                vertex: row.vector(&vertex)?,
-                momentum: row.vector(&momentum)?,
+                vertex: row.point(vertex)?,
+                momentum: row.point(momentum)?,
                 charge: row.finite(charge)?,
             };
             let position = self.enter(id);
@@ -97,7 +97,7 @@ impl Truth {
         let momentum = table.columns(["tpx", "tpy", "tpz"])?;
         while let Some(row) = table.next_row()? {
             let particle = self.enter(ids.read(&row)?);
-            let hit = Hit { position: row.vector(&position)?, momentum: row.vector(&momentum)? };
+            let hit = Hit { position: row.point(position)?, momentum: row.point(momentum)? };
             self.hits.push(HitRow { particle, surface: row.id(surface)?, hit });
         }
         Ok(())

@@ -41,8 +41,7 @@ pub fn read(path: &Path) -> Result<Draft, Error> {
         if seen.len() > limits::SURFACES {
             return Err(row.error(values::too_many_surfaces()));
         }
-        let [x, y, z] = centre.map(|column| row.finite(column));
-        let centre = [x?, y?, z?].into();
+        let centre = row.point(centre)?;
         let axes = values::rotation(Matrix3::from_row_slice(row.vector(&rotation)?.as_slice()))
             .map_err(|cause| {
                 row.error(cause).advise("rot_xu is the x component of the axis u, and so on")

@@ -1,6 +1,6 @@
 //! The cells of one row, as numbers and ids.
 
-use nalgebra::SVector;
+use nalgebra::{SVector, Vector3};
 
 use super::Column;
 use super::cells::Cells;
@@ -51,6 +51,7 @@ impl<'a> Row<'a> {
     }
 
     /// A real number that is neither NaN nor infinite.
+    #[inline]
     pub fn finite(&self, column: Column) -> Result<f64, Error> {
         let value = self.real(column)?;
         if value.is_finite() { Ok(value) } else { Err(self.is_not(column, "a finite number")) }
@@ -64,6 +65,12 @@ impl<'a> Row<'a> {
             *value = self.real(column)?;
         }
         Ok(values.into())
+    }
+
+    /// A position or a momentum, which must be finite.
+    #[inline]
+    pub fn point(&self, [x, y, z]: [Column; 3]) -> Result<Vector3<f64>, Error> {
+        Ok(Vector3::new(self.finite(x)?, self.finite(y)?, self.finite(z)?))
     }
 
     /// A whole number of up to 64 bits, which never passes through a float.
