@@ -3,3 +3,4 @@
 pub mod detector;
 pub mod event;
 pub mod io;
+pub mod trajectory;
