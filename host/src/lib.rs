@@ -4,3 +4,4 @@ pub mod detector;
 pub mod event;
 pub mod io;
 pub mod trajectory;
+pub mod simulate;

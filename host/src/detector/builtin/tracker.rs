@@ -51,7 +51,7 @@ const SUBSYSTEMS: [Subsystem; 3] = [
 
 const MODULES_PER_STAVE: u64 = 8;
 /// Staves are turned about their axis by this angle, so that their edges pass each other.
-const TILT: f64 = 0.15;
+const TILT: f64 = 0.08;
 /// A module's width over the width that would just close its ring.
 const OVERLAP: f64 = 1.08;
 /// The step in z between the modules of a disc that overlap.

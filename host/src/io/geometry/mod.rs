@@ -11,9 +11,10 @@ mod values;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
+use serde::de::IgnoredAny;
 
 use super::table::{Column, Row};
-use super::{Error, limits};
+use super::{Error, json, limits};
 use crate::detector::{Detector, GeometryId};
 pub(super) use acts_json::write as write_json;
 use recognise::Format;
@@ -68,6 +69,8 @@ impl Geometry {
                     .advise("for ACTS, use a detector.json that has the material in it"));
             }
             (other, _) => {
+                // If it is broken JSON, that is the more useful thing to say.
+                json::read::<IgnoredAny>(path, "JSON")?;
                 return Err(Error::new(path, format!("this is {}, not a detector", other.name()))
                     .advise("name ACTS's detector.json or detectors.csv, or detray's geometry"));
             }

@@ -17,21 +17,17 @@ pub enum Format {
 
 impl Format {
     /// The first of these words that the start of a JSON file holds gives its format.
-    const TELLTALES: [(&str, Self); 14] = [
+    const TELLTALES: [(&str, Self); 10] = [
+        ("material surface map", Self::ActsMaterialMaps),
+        ("material volume map", Self::ActsMaterialMaps),
+        ("\"geo_id\"", Self::ActsJson),
         ("\"surface_grids\"", Self::DetraySurfaceGrids),
         ("\"homogeneous_material\"", Self::DetrayMaterial),
         ("\"material_maps\"", Self::DetrayMaterial),
         ("\"surface_idx\"", Self::DetrayMaterial),
         ("\"grid_data\"", Self::DetraySurfaceGrids),
-        ("\"boundaries\"", Self::DetrayGeometry),
-        ("material surface map", Self::ActsMaterialMaps),
-        ("material volume map", Self::ActsMaterialMaps),
         ("\"surface_count\"", Self::DetrayGeometry),
-        ("digitization-configuration", Self::OtherJson),
-        ("\"geo_id\"", Self::ActsJson),
-        ("\"smearing\"", Self::OtherJson),
-        ("\"geometric\"", Self::OtherJson),
-        ("\"acts-geometry-hierarchy-map\"", Self::ActsJson),
+        ("\"boundaries\"", Self::DetrayGeometry),
     ];
 
     pub fn of(path: &Path) -> Result<Self, Error> {
@@ -40,7 +36,8 @@ impl Format {
             return Err(error.advise("name the detector's own file, such as detector.json"));
         }
         let opening = text::opening(path)?;
-        if !opening.trim_start().starts_with(['{', '[']) {
+        let is_json = opening.trim_start().starts_with(['{', '[']);
+        if !is_json && !text::plain_name(path).ends_with(".json") {
             return Ok(Self::Table);
         }
         let telltale = Self::TELLTALES.iter().find(|(word, _)| opening.contains(word));
@@ -54,7 +51,7 @@ impl Format {
             Self::DetrayGeometry => "a detray geometry",
             Self::DetrayMaterial => "a file of detray's material",
             Self::DetraySurfaceGrids => "a file of detray's surface grids",
-            Self::OtherJson => "JSON of an unknown kind",
+            Self::OtherJson => "JSON without any surface that we know",
             Self::Table => "text other than JSON",
         }
     }
