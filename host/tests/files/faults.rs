@@ -27,6 +27,18 @@ fn an_id_that_a_spreadsheet_rounded_is_named_as_such() {
 }
 
 #[test]
+fn a_comma_among_decimal_points_is_not_guessed_at() {
+    let folder =
+        Folder::acts().edited(HITS, |text| text.replace(',', "\t").replace("300", "1,300"));
+    folder.is_refused(&["line 6", "`1,300`", "thousands"]);
+}
+
+#[test]
+fn a_true_momentum_must_be_finite() {
+    Folder::acts().replacing(PARTICLES, "2.5", "nan").is_refused(&["line 2", "px", "finite"]);
+}
+
+#[test]
 fn a_cut_off_last_line_is_refused() {
     let cut = |by: usize| move |text: &str| text[..text.len() - by].to_owned();
     Folder::acts().edited(MEASUREMENTS, cut(12)).is_refused(&[MEASUREMENTS, "line 7", "cut off"]);

@@ -27,6 +27,15 @@ fn the_old_file_stays_until_the_commit() {
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn an_unfinished_file_has_no_name_that_a_signal_could_leave_behind() {
+    let folder = TempDir::new().unwrap();
+    let mut output = started(&folder.path().join("fits.csv"));
+    output.flush().unwrap();
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+}
+
 #[test]
 fn a_missing_folder_is_reported_before_any_work() {
     let folder = TempDir::new().unwrap();

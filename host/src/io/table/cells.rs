@@ -25,7 +25,7 @@ impl Cells {
     pub fn split(&mut self, line: &[u8]) -> Result<(), OpenQuote> {
         self.text.clear();
         self.starts.resize(self.starts.len().max(line.len() + 3), 0);
-        if line.contains(&b'"') {
+        if memchr::memchr(b'"', line).is_some() {
             return self.split_quoted(line);
         }
         // Nearly every line comes this way. A CSV parser takes a branch at each cell, which the

@@ -42,7 +42,16 @@ impl<'a> Row<'a> {
     #[cold]
     fn typeset_real(&self, column: Column) -> Result<f64, Error> {
         let mut text = String::from_utf8_lossy(self.text(column)).replace('−', "-");
-        if self.cells.delimiter() != b',' {
+        if self.cells.delimiter() != b',' && text.contains(',') {
+            let has_point =
+                |cell: &[u8]| cell.contains(&b'.') && fast_float2::parse::<f64, _>(cell).is_ok();
+            if self.cells.iter().any(has_point) {
+                let cause =
+                    format!("{} is {}, but other numbers have a point", column.name, quoted(&text));
+                return Err(self
+                    .error(cause)
+                    .advise("use one decimal mark, and no thousands separator"));
+            }
             text = text.replace(',', ".");
         }
         text.trim().parse().map_err(|_| {
