@@ -1,6 +1,6 @@
 //! The cells of one row, as numbers and ids.
 
-use nalgebra::SVector;
+use nalgebra::{SVector, Vector3};
 
 use super::Column;
 use super::cells::Cells;
@@ -42,7 +42,16 @@ impl<'a> Row<'a> {
     #[cold]
     fn typeset_real(&self, column: Column) -> Result<f64, Error> {
         let mut text = String::from_utf8_lossy(self.text(column)).replace('−', "-");
-        if self.cells.delimiter() != b',' {
+        if self.cells.delimiter() != b',' && text.contains(',') {
+            let has_point =
+                |cell: &[u8]| cell.contains(&b'.') && fast_float2::parse::<f64, _>(cell).is_ok();
+            if self.cells.iter().any(has_point) {
+                let cause =
+                    format!("{} is {}, but other numbers have a point", column.name, quoted(&text));
+                return Err(self
+                    .error(cause)
+                    .advise("use one decimal mark, and no thousands separator"));
+            }
             text = text.replace(',', ".");
         }
         text.trim().parse().map_err(|_| {
@@ -51,6 +60,7 @@ impl<'a> Row<'a> {
     }
 
     /// A real number that is neither NaN nor infinite.
+    #[inline]
     pub fn finite(&self, column: Column) -> Result<f64, Error> {
         let value = self.real(column)?;
         if value.is_finite() { Ok(value) } else { Err(self.is_not(column, "a finite number")) }
@@ -64,6 +74,12 @@ impl<'a> Row<'a> {
             *value = self.real(column)?;
         }
         Ok(values.into())
+    }
+
+    /// A position or a momentum, which must be finite.
+    #[inline]
+    pub fn point(&self, [x, y, z]: [Column; 3]) -> Result<Vector3<f64>, Error> {
+        Ok(Vector3::new(self.finite(x)?, self.finite(y)?, self.finite(z)?))
     }
 
     /// A whole number of up to 64 bits, which never passes through a float.
