@@ -7,9 +7,9 @@ use helixfit_core::math::Math;
 use helixfit_core::profile::Profile;
 use helixfit_core::stepper::{self, Curve, Field, Goal};
 use helixfit_core::surface::{self, Kind};
-use helixfit_core::transport::Departure;
+use helixfit_core::transport::{Departure, transport};
 use helixfit_core::{linear, parameters};
-use nalgebra::{Vector3, Vector5};
+use nalgebra::{Matrix5, Vector3, Vector5};
 
 use crate::detector::{Shape, Slab, Surface};
 
@@ -65,11 +65,48 @@ impl Frame {
 
     /// The local coordinates of a position on it. Only a line's depend on the track's `direction`.
     pub fn local(&self, position: &Vector3<f64>, direction: &Vector3<f64>) -> [f64; 2] {
-        let everywhere = MATH.algebra.mask(true);
+        self.locate(position, direction, true)
+    }
+
+    /// The same with 0 for an azimuth, which is the costly part, and which no bounds ask for.
+    pub(crate) fn local_but_azimuth(
+        &self,
+        position: &Vector3<f64>,
+        direction: &Vector3<f64>,
+    ) -> [f64; 2] {
+        self.locate(position, direction, false)
+    }
+
+    fn locate(&self, position: &Vector3<f64>, direction: &Vector3<f64>, azimuth: bool) -> [f64; 2] {
+        let with_azimuth = MATH.algebra.mask(azimuth);
         self.0
-            .locate(MATH, to_core(position), to_core(direction), everywhere)
+            .locate(MATH, to_core(position), to_core(direction), with_azimuth)
             .local
             .map(Real::value)
+    }
+
+    pub(crate) fn is_line(&self) -> bool {
+        self.0.is_line().flag()
+    }
+
+    /// Takes bound parameters from this surface to the crossing of `to` that is nearest to the path
+    /// `guess`, through vacuum. Returns those there, and their derivatives by the ones here.
+    pub fn transport(
+        &self,
+        parameters: &Vector5<f64>,
+        magnet: Magnet,
+        to: &Self,
+        guess: f64,
+    ) -> Option<(Vector5<f64>, Matrix5<f64>)> {
+        let (from, all) = (
+            Departure::new(MATH, &self.0, parameters_to_core(parameters)),
+            MATH.algebra.mask(true),
+        );
+        let goal = Goal { surface: &to.0, path: real(guess), active: all };
+        let arrival = transport(MATH, &magnet.0, &from, goal, all);
+        let jacobian = arrival.jacobian.dense();
+        let jacobian = Matrix5::from_fn(|i, j| jacobian[i][j].value());
+        arrival.arrived.flag().then(|| (parameters_from_core(&arrival.parameters), jacobian))
     }
 
     /// The position with these local coordinates.
@@ -169,6 +206,28 @@ impl Helix {
         let goal = Goal { surface: &frame.0, path: real(guess), active: MATH.algebra.mask(true) };
         let (path, arrived) = stepper::cross(MATH, &self.curve(), goal);
         arrived.flag().then_some(path.value())
+    }
+
+    /// The path between two of its points that are `chord` apart, within half a turn.
+    pub(crate) fn arc_length(&self, chord: &Vector3<f64>) -> f64 {
+        let (h, length2) = (self.magnet.axis(), chord.norm_squared());
+        if length2 * self.turn_rate().powi(2) < 0.1 {
+            return length2.sqrt();
+        }
+        let (along, radius) = (h.dot(chord), h.cross(&self.direction).norm() / self.turn_rate());
+        let around = 2.0 * radius * libm::asin((0.5 * h.cross(chord).norm() / radius).min(1.0));
+        (along * along + around * around).sqrt()
+    }
+
+    /// Roughly the path to a point that lies near it, ahead or behind.
+    pub(crate) fn path_towards(&self, point: &Vector3<f64>) -> f64 {
+        let chord = point - self.position;
+        self.arc_length(&chord).copysign(chord.dot(&self.direction))
+    }
+
+    /// A number that changes its sign where the particle crosses `frame`.
+    pub(crate) fn side_of(&self, frame: &Frame) -> f64 {
+        frame.0.gap(&self.curve().at(real(0.0)), real(self.turn_rate())).value.value()
     }
 
     /// Its bound parameters at the closest approach to the line along z through `centre`.

@@ -35,6 +35,8 @@ pub struct Stop {
     pub surface: u32,
     /// A row of the table of slabs.
     pub slab: u32,
+    /// For navigation to know its measurement by. No kernel sees it.
+    pub label: u32,
     /// The path from the stop before, in mm.
     pub path: f64,
     /// loc0 and loc1.

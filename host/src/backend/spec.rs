@@ -1,0 +1,146 @@
+//! A backend and its profile as text: `cuda-f32:trig=approx,stepper=textbook`.
+
+use std::fmt;
+use std::str::FromStr;
+
+use helixfit_core::profile::{Profile, SettingError};
+use helixfit_cpu::Simd;
+
+/// Where the arithmetic runs, and in which format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Backend {
+    /// One track at a time, with the standard library's functions.
+    Reference,
+    /// rayon and SIMD, in single precision.
+    CpuF32,
+    /// rayon and SIMD, in double precision.
+    CpuF64,
+    /// The traced kernel, in single precision.
+    CudaF32,
+    /// The traced kernel, in double precision.
+    CudaF64,
+}
+
+impl Backend {
+    /// Every backend, with its name in a spec.
+    pub const NAMES: &[(&str, Self)] = &[
+        ("f64", Self::Reference),
+        ("cpu-f32", Self::CpuF32),
+        ("cpu-f64", Self::CpuF64),
+        ("cuda-f32", Self::CudaF32),
+        ("cuda-f64", Self::CudaF64),
+    ];
+
+    /// Its name in a spec.
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize].0
+    }
+
+    /// Whether it computes in `f32`.
+    pub fn is_single(self) -> bool {
+        matches!(self, Self::CpuF32 | Self::CudaF32)
+    }
+
+    /// Whether it needs a card.
+    pub fn is_cuda(self) -> bool {
+        matches!(self, Self::CudaF32 | Self::CudaF64)
+    }
+}
+
+/// A backend with a profile. It parses from `BACKEND[:SETTING,…]`, and prints as it was typed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Spec {
+    text: String,
+    backend: Backend,
+    profile: Profile,
+    pub(crate) simd: Simd,
+}
+
+/// Why a text is not a spec.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SpecError {
+    /// A word is unknown.
+    #[error(transparent)]
+    Unknown(#[from] SettingError),
+    /// Double precision was asked to be approximate.
+    #[error("approximate instructions and ftz exist in f32 only; use cpu-f32 or cuda-f32, not {0}")]
+    SinglePrecisionOnly(&'static str),
+    /// An instruction set was named for a backend that has no choice of one.
+    #[error("simd is a setting of the cpu backends, not of {0}")]
+    NoSimd(&'static str),
+}
+
+impl Spec {
+    /// The spec of `backend` with `profile`.
+    pub fn new(backend: Backend, profile: Profile) -> Result<Self, SpecError> {
+        format!("{}:{profile}", backend.name()).trim_end_matches(':').parse()
+    }
+
+    /// Where the arithmetic runs.
+    pub fn backend(&self) -> Backend {
+        self.backend
+    }
+
+    /// What the arithmetic is.
+    pub fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
+    /// `f64` with the same stepper and filter, from which it differs by arithmetic alone.
+    pub fn reference(&self) -> Self {
+        let mut profile = Profile::EXACT;
+        (profile.stepper, profile.filter) = (self.profile.stepper, self.profile.filter);
+        Self::new(Backend::Reference, profile).expect("an exact profile suits any backend")
+    }
+
+    /// Whether a CPU imitates NVIDIA's instructions for it. Its speed is then that of the model, and
+    /// says nothing of what fast math gains or loses.
+    pub fn is_modelled(&self) -> bool {
+        !self.backend.is_cuda() && self.profile.departs_from_ieee()
+    }
+}
+
+impl Default for Spec {
+    /// `cpu-f64`
+    fn default() -> Self {
+        Self::new(Backend::CpuF64, Profile::EXACT).expect("an exact profile suits any backend")
+    }
+}
+
+impl FromStr for Spec {
+    type Err = SpecError;
+
+    fn from_str(text: &str) -> Result<Self, SpecError> {
+        let (name, settings) = text.split_once(':').unwrap_or((text, ""));
+        let backend = SettingError::choose(name.trim(), "a backend", Backend::NAMES)?;
+        let (mut profile, mut simd) = (Profile::EXACT, Simd::Auto);
+        for setting in settings.split(',').map(str::trim).filter(|setting| !setting.is_empty()) {
+            match setting.split_once('=').unwrap_or((setting, "")) {
+                ("simd", value) => {
+                    simd = SettingError::choose(value, "a value of `simd`", &Simd::NAMES)?
+                }
+                _ => profile.apply(setting).map_err(|mut error| {
+                    if error.allowed.contains(&"stepper") {
+                        error.allowed.push("simd");
+                    }
+                    error
+                })?,
+            }
+        }
+        if profile.departs_from_ieee() && !backend.is_single() {
+            return Err(SpecError::SinglePrecisionOnly(backend.name()));
+        }
+        if simd != Simd::Auto && !matches!(backend, Backend::CpuF32 | Backend::CpuF64) {
+            return Err(SpecError::NoSimd(backend.name()));
+        }
+        Ok(Self { text: text.to_owned(), backend, profile, simd })
+    }
+}
+
+impl fmt::Display for Spec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.text)
+    }
+}

@@ -1,0 +1,41 @@
+//! `helixfit backends`
+
+use anyhow::Result;
+use helixfit::backend::{Backend, card_name};
+use helixfit::profile::{Profile, Site};
+use helixfit_cpu::Simd;
+
+use super::Ending;
+use super::output::print;
+
+pub(super) fn run() -> Result<Ending> {
+    let units: Vec<_> =
+        Simd::available().iter().rev().map(|unit| unit.simd().to_string()).collect();
+    let card = card_name().unwrap_or_else(|error| format!("not available. {error}"));
+    let mut lines =
+        vec!["A spec is BACKEND[:SETTING,…]. Later settings win.\n\nBackends".to_owned()];
+    for &(name, backend) in Backend::NAMES {
+        lines.push(match backend {
+            Backend::Reference => {
+                format!("  {name:<12}the reference: scalar, with the standard library's functions")
+            }
+            _ if backend.is_cuda() => format!("  {name:<12}{card}"),
+            _ => format!("  {name:<12}rayon and SIMD: {}", units.join(", ")),
+        });
+    }
+
+    lines.push("\nSettings, the default first. approx and ftz are for f32".into());
+    let simd = ("simd", Simd::NAMES.map(|(name, _)| name).to_vec());
+    for (key, values) in Profile::settings().into_iter().chain([simd]) {
+        lines.push(format!("  {key:<12}{}", values.join(", ")));
+    }
+    lines.push("\nPresets".into());
+    lines.extend(Profile::PRESETS.map(|(name, settings)| format!("  {name:<12}{settings}")));
+    lines.push("\nSites, as in trig@helix=approx".into());
+    for site in Site::ALL {
+        let families: Vec<_> = site.families().iter().map(|family| family.name()).collect();
+        lines.push(format!("  {:<12}{:<28}{}", site.name(), families.join(", "), site.purpose()));
+    }
+    print(lines.join("\n") + "\n")?;
+    Ok(Ending::Done)
+}

@@ -1,0 +1,207 @@
+//! The options that say which tracks to fit, and under which assumptions.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use clap::Args;
+use helixfit::Options;
+use helixfit::event::Track;
+use helixfit::fit::Species;
+use helixfit::io::{Source, TracksFrom};
+use helixfit::profile::SettingError;
+use helixfit::sample::{Digest, Sample};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::output::{say, warn};
+
+/// The magnetic field.
+#[derive(Args)]
+pub struct FieldArgs {
+    /// The field along z, in tesla
+    #[arg(long, value_name = "T", allow_hyphen_values = true)]
+    bz: Option<f64>,
+    /// A field of any direction, in tesla
+    #[arg(long, value_name = "BX,BY,BZ", allow_hyphen_values = true, conflicts_with = "bz", value_parser = components)]
+    field: Option<[f64; 3]>,
+}
+
+impl FieldArgs {
+    pub fn given(&self) -> Option<[f64; 3]> {
+        self.field.or(self.bz.map(|bz| [0.0, 0.0, bz]))
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Input")]
+pub struct Input {
+    /// A folder of ACTS's or traccc's event files [default: a built-in sample]
+    #[arg(value_name = "DIR")]
+    folder: Option<PathBuf>,
+    /// The geometry [default: looked for in DIR]
+    #[arg(long, value_name = "FILE", requires = "folder")]
+    detector: Option<PathBuf>,
+    /// The material of a detray geometry [default: looked for beside it]
+    #[arg(long, value_name = "FILE", requires = "folder", conflicts_with = "no_material")]
+    material: Option<PathBuf>,
+    /// Fit without scattering and energy loss
+    #[arg(long)]
+    no_material: bool,
+    #[command(flatten)]
+    field: FieldArgs,
+    /// Start from these states, as priors [default: seed from the hits]
+    #[arg(long, value_name = "FILE", requires = "folder")]
+    seeds: Option<PathBuf>,
+    /// Multiply the variances of --seeds by this
+    #[arg(
+        long,
+        value_name = "F",
+        default_value_t = 1.0,
+        requires = "seeds",
+        allow_hyphen_values = true
+    )]
+    inflate: f64,
+    /// Fit this often, each time about the smoothed track of the pass before
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    passes: u32,
+    /// What groups the measurements: truth or found [default: truth, if there is any]
+    #[arg(long, value_name = "SOURCE", requires = "folder", value_parser = tracks_from)]
+    tracks_from: Option<TracksFrom>,
+    /// Drop, worst first, each measurement whose χ² against all the others is above this
+    #[arg(long, value_name = "X", allow_hyphen_values = true)]
+    chi2_cut: Option<f64>,
+    /// The mass hypothesis: electron, muon, pion, kaon or proton
+    #[arg(long, value_name = "NAME", default_value = "muon", value_parser = species)]
+    particle: Species,
+    /// The momentum to assume where no field measures it
+    #[arg(long, value_name = "GEV", default_value_t = 1.0, allow_hyphen_values = true)]
+    momentum: f64,
+    /// The number of threads [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    threads: Option<u16>,
+    /// Take only every Nth event, from the Ith on, counting from 0
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    shard: Option<(usize, usize)>,
+}
+
+fn components(text: &str) -> Result<[f64; 3]> {
+    let numbers = text.split(',').map(|x| x.trim().parse()).collect::<Result<Vec<f64>, _>>();
+    numbers
+        .ok()
+        .and_then(|numbers| numbers.try_into().ok())
+        .ok_or(anyhow!("it takes three numbers, as in 0,1.5,0"))
+}
+
+fn tracks_from(word: &str) -> Result<TracksFrom, SettingError> {
+    let choices = [("truth", TracksFrom::Truth), ("found", TracksFrom::Found)];
+    SettingError::choose(word, "a source of tracks", &choices)
+}
+
+fn species(word: &str) -> Result<Species, SettingError> {
+    SettingError::choose(word, "a particle", Species::NAMES)
+}
+
+fn shard(text: &str) -> Result<(usize, usize)> {
+    let parsed = text.split_once('/').and_then(|(i, n)| i.parse().ok().zip(n.parse().ok()));
+    parsed.filter(|(i, n)| i < n).ok_or(anyhow!("it takes I/N with I from 0 to N − 1, as in 0/4"))
+}
+
+/// An opened input.
+pub struct Job {
+    pub sample: Sample,
+    pub options: Options,
+    /// Where the tracks are from and the field, for people.
+    pub description: String,
+}
+
+impl Input {
+    pub fn open(&self) -> Result<Job> {
+        if let Some(threads) = self.threads {
+            rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
+        }
+        let mut sample = match &self.folder {
+            Some(folder) => {
+                let mut source = Source::new(folder);
+                source.detector.clone_from(&self.detector);
+                source.material.clone_from(&self.material);
+                source.seeds.clone_from(&self.seeds);
+                source.tracks_from = self.tracks_from;
+                Sample::open(&source)?
+            }
+            None => {
+                let (detector, mut settings) = Sample::built_in();
+                settings.field = self.field.given().unwrap_or(settings.field);
+                settings.material = !self.no_material;
+                Sample::simulated(detector, settings)?
+            }
+        };
+        if let Some((index, count)) = self.shard {
+            sample.shard(index, count);
+        }
+
+        let mut options = Options::default();
+        let known = self.field.given().or(sample.field());
+        options.field = known.unwrap_or(options.field);
+        options.material = !self.no_material;
+        (options.particle, options.momentum) = (self.particle, self.momentum);
+        (options.inflate, options.passes, options.chi2_cut) =
+            (self.inflate, self.passes, self.chi2_cut);
+
+        if options.material && !sample.detector().has_material() {
+            warn(
+                "the detector has no material, so nothing scatters; name a file that has it with --detector or --material, or say --no-material",
+            );
+        }
+        if self.particle == Species::Electron {
+            warn("the fit has no bremsstrahlung, which electrons need");
+        }
+        let place = self
+            .folder
+            .as_ref()
+            .map_or("the built-in sample".into(), |folder| folder.display().to_string());
+        let field = match options.field {
+            [0.0, 0.0, 0.0] => format!("no field, with {} GeV assumed", options.momentum),
+            [0.0, 0.0, bz] if known.is_none() => {
+                format!("{bz} T along z (assumed; set it with --bz)")
+            }
+            [0.0, 0.0, bz] => format!("{bz} T along z"),
+            [x, y, z] => format!("a field of ({x}, {y}, {z}) T"),
+        };
+        Ok(Job { sample, options, description: format!("{place}, {field}") })
+    }
+}
+
+impl Job {
+    /// Hands `take` the tracks a block at a time, with progress on a terminal, then says what was read.
+    pub fn stream(&self, mut take: impl FnMut(Vec<Track>) -> Result<()>) -> Result<()> {
+        let style = ProgressStyle::with_template("{bar:40} {pos} of {len} events, {eta} left")?;
+        let bar = ProgressBar::new(self.sample.event_numbers().len() as u64).with_style(style);
+        let streamed = self
+            .sample
+            .stream(|tracks, events| take(tracks).inspect(|()| bar.set_position(events as u64)));
+        bar.finish_and_clear();
+        let Digest { census, notes, .. } = streamed?;
+        notes.iter().for_each(warn);
+
+        let counts = [
+            (census.empty_events, "empty events"),
+            (census.noise_measurements, "noise measurements"),
+            (census.particles_without_hits, "particles without hits"),
+            (
+                census.tracks_without_seed,
+                "tracks not in the seeds file, which were seeded from their hits",
+            ),
+        ];
+        let others = counts
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, what)| format!(", {count} {what}"));
+        let (events, measurements) = (census.events, census.measurements);
+        let plural = if events == 1 { "" } else { "s" };
+        say(format_args!(
+            "{}: {events} event{plural}, {measurements} measurements{}",
+            self.description,
+            others.collect::<String>()
+        ));
+        Ok(())
+    }
+}

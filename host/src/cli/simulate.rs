@@ -1,0 +1,100 @@
+//! `helixfit simulate`
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::{Result, anyhow, ensure};
+use clap::Args;
+use helixfit::detector::builtin;
+use helixfit::io::read_detector;
+use helixfit::profile::nearest;
+use helixfit::simulate::{Settings, Simulator};
+
+use super::Ending;
+use super::input::FieldArgs;
+use super::output::{say, warn};
+
+/// Simulate muons, and write them in ACTS's layout
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  helixfit simulate -o events/ --tracks 10000 --pt 0.5:1000 --seed 1"
+)]
+pub struct Simulate {
+    /// The folder to write
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// tracker, telescope, or a geometry file
+    #[arg(long, value_name = "NAME|FILE", default_value = "tracker")]
+    detector: String,
+    /// The material of a detray geometry [default: looked for beside it]
+    #[arg(long, value_name = "FILE")]
+    material: Option<PathBuf>,
+    /// The number of muons [default: 10000]
+    #[arg(long, value_name = "N")]
+    tracks: Option<usize>,
+    /// One pT, or a range that is flat in its logarithm. For a telescope, the momentum
+    #[arg(long, value_name = "GEV|LO:HI", allow_hyphen_values = true, value_parser = range)]
+    pt: Option<[f64; 2]>,
+    /// The greatest |η|. For a telescope, the greatest slope
+    #[arg(long, value_name = "MAX", allow_hyphen_values = true)]
+    eta: Option<f64>,
+    #[command(flatten)]
+    field: FieldArgs,
+    /// Simulate without scattering and energy loss
+    #[arg(long)]
+    no_material: bool,
+    /// Chooses the random numbers. The same seed gives the same bytes
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Replace the events that are in DIR
+    #[arg(long)]
+    force: bool,
+}
+
+fn range(text: &str) -> Result<[f64; 2]> {
+    let (low, high) = text.split_once(':').unwrap_or((text, text));
+    let parsed = low.trim().parse().ok().zip(high.trim().parse().ok());
+    parsed.map(Into::into).ok_or(anyhow!("it takes a number or a range, as in 10 or 0.5:100"))
+}
+
+impl Simulate {
+    pub(super) fn run(self) -> Result<Ending> {
+        let name = &self.detector;
+        let detector = match builtin::by_name(name) {
+            Some(detector) => {
+                ensure!(
+                    self.material.is_none(),
+                    "--material is for a geometry file, and {name} is built in"
+                );
+                detector
+            }
+            None => {
+                let like = nearest(name, &builtin::NAMES);
+                ensure!(
+                    Path::new(name).exists(),
+                    "`{name}` is no file and no built-in detector; did you mean `{like}`?"
+                );
+                let (detector, notes) = read_detector(Path::new(name), self.material.as_deref())?;
+                notes.into_iter().for_each(warn);
+                detector
+            }
+        };
+        let usual = Settings::for_detector(&detector);
+        let settings = Settings {
+            tracks: self.tracks.unwrap_or(usual.tracks),
+            pt: self.pt.unwrap_or(usual.pt),
+            eta: self.eta.unwrap_or(usual.eta),
+            field: self.field.given().unwrap_or(usual.field),
+            material: !self.no_material,
+            seed: self.seed,
+            ..usual
+        };
+
+        static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+        ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))?;
+        let simulator = Simulator::new(&detector, &settings)?;
+        simulator.write_until(&self.output, self.force, &INTERRUPTED)?;
+        say(format_args!("wrote {} muons to {}", settings.tracks, self.output.display()));
+        Ok(Ending::Done)
+    }
+}

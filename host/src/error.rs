@@ -1,0 +1,34 @@
+//! What can stop a run. A track that cannot be fitted is a result, not an error.
+
+use crate::io;
+
+/// Why a run could not start or go on.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file could not be read or written.
+    #[error(transparent)]
+    File(#[from] io::Error),
+    /// A text is not a spec.
+    #[error(transparent)]
+    Spec(#[from] crate::backend::SpecError),
+    /// The card cannot be used.
+    #[error("CUDA: {0}")]
+    Cuda(#[from] helixfit_device::CudaError),
+    /// This processor lacks the instruction set.
+    #[error(transparent)]
+    Simd(#[from] helixfit_cpu::Unsupported),
+    /// There is nothing to simulate.
+    #[error(transparent)]
+    Simulation(#[from] crate::simulate::InvalidSettings),
+    /// An option is out of its range.
+    #[error("{name} is {value}, but must be {range}")]
+    Option {
+        /// Which option.
+        name: &'static str,
+        /// What it was.
+        value: String,
+        /// What it may be.
+        range: String,
+    },
+}

@@ -1,0 +1,7 @@
+//! The command line of helixfit. It parses and prints; the library does the work.
+
+mod cli;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,0 +1,144 @@
+//! A sample of tracks, from files or from the simulator, a block at a time.
+
+use rayon::prelude::*;
+
+use crate::Error;
+use crate::detector::{Detector, builtin};
+use crate::event::Track;
+use crate::io::{Census, Dataset, Event, Source};
+use crate::simulate::{Settings, Simulator};
+
+/// A block has whole events, and is handed over once it has this many tracks for each thread.
+const TRACKS_PER_THREAD: usize = 4096;
+
+/// A detector and its events.
+pub struct Sample {
+    events: Events,
+    numbers: Vec<u64>,
+}
+
+enum Events {
+    Files(Box<Dataset>),
+    Simulated(Detector, Box<Settings>),
+}
+
+/// What was read, apart from the tracks.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Digest {
+    /// Counts over all events.
+    pub census: Census,
+    /// What could not be used, each once.
+    pub notes: Vec<String>,
+}
+
+impl Sample {
+    /// The events in a folder.
+    pub fn open(source: &Source) -> Result<Self, Error> {
+        let dataset = Dataset::open(source)?;
+        Ok(Self {
+            numbers: dataset.event_numbers().to_vec(),
+            events: Events::Files(Box::new(dataset)),
+        })
+    }
+
+    /// Events that are simulated as they are asked for.
+    pub fn simulated(detector: Detector, settings: Settings) -> Result<Self, Error> {
+        let numbers = (0..Simulator::new(&detector, &settings)?.events()).collect();
+        Ok(Self { numbers, events: Events::Simulated(detector, Box::new(settings)) })
+    }
+
+    /// The settings of the sample that is used where none is named.
+    pub fn built_in() -> (Detector, Settings) {
+        let detector = builtin::tracker();
+        let settings = Settings { tracks: 4000, ..Settings::for_detector(&detector) };
+        (detector, settings)
+    }
+
+    /// Keeps every `count`th event, from the one at position `index` on.
+    pub fn shard(&mut self, index: usize, count: usize) {
+        self.numbers = self.numbers.iter().copied().skip(index).step_by(count).collect();
+    }
+
+    /// The detector.
+    pub fn detector(&self) -> &Detector {
+        match &self.events {
+            Events::Files(dataset) => dataset.detector(),
+            Events::Simulated(detector, _) => detector,
+        }
+    }
+
+    /// The field that the events were simulated in, if that is known.
+    pub fn field(&self) -> Option<[f64; 3]> {
+        match &self.events {
+            Events::Files(dataset) => dataset.recorded().map(|conditions| conditions.field),
+            Events::Simulated(_, settings) => Some(settings.field),
+        }
+    }
+
+    /// The numbers of its events, ascending.
+    pub fn event_numbers(&self) -> &[u64] {
+        &self.numbers
+    }
+
+    /// Hands `take` the tracks in order, a block at a time, with the number of events so far.
+    /// Memory stays bounded however many there are.
+    pub fn stream<E: From<Error>>(
+        &self,
+        mut take: impl FnMut(Vec<Track>, usize) -> Result<(), E>,
+    ) -> Result<Digest, E> {
+        let mut digest = Digest::default();
+        let read: Box<dyn Fn(u64) -> Result<Event, Error> + Sync> = match &self.events {
+            Events::Files(dataset) => {
+                digest.notes = dataset.notes().to_vec();
+                Box::new(|number| Ok(dataset.read_event(number)?))
+            }
+            Events::Simulated(detector, settings) => {
+                let simulator = Simulator::new(detector, settings).map_err(Error::from)?;
+                Box::new(move |number| Ok(simulate(&simulator, number)))
+            }
+        };
+
+        let threads = rayon::current_num_threads();
+        let (mut block, mut done) = (Vec::new(), 0);
+        for numbers in self.numbers.chunks(2 * threads) {
+            for event in numbers.par_iter().map(|&number| read(number)).collect::<Vec<_>>() {
+                let event = event?;
+                digest.census += event.census;
+                for note in event.notes {
+                    if !digest.notes.contains(&note) {
+                        digest.notes.push(note);
+                    }
+                }
+                block.extend(event.tracks);
+            }
+            done += numbers.len();
+            if block.len() >= TRACKS_PER_THREAD * threads || done == self.numbers.len() {
+                take(std::mem::take(&mut block), done)?;
+            }
+        }
+        Ok(digest)
+    }
+
+    /// All of its tracks at once.
+    pub fn tracks(&self) -> Result<Vec<Track>, Error> {
+        let mut tracks = Vec::new();
+        self.stream(|block, _| {
+            tracks.extend(block);
+            Ok::<_, Error>(())
+        })?;
+        Ok(tracks)
+    }
+}
+
+fn simulate(simulator: &Simulator, number: u64) -> Event {
+    let event = simulator.event(number);
+    let census = Census {
+        events: 1,
+        empty_events: event.tracks.is_empty().into(),
+        measurements: event.tracks.iter().map(|track| track.measurements.len() as u64).sum(),
+        particles_without_hits: event.missed.len() as u64,
+        ..Census::default()
+    };
+    Event { number, tracks: event.tracks, census, notes: Vec::new() }
+}

@@ -1,0 +1,67 @@
+//! Means and widths.
+
+use std::ops::AddAssign;
+
+use serde::{Deserialize, Serialize};
+
+/// The mean and the standard deviation of values that scatter about 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Moments {
+    count: u64,
+    sum: f64,
+    squares: f64,
+}
+
+impl Moments {
+    /// Takes one value.
+    pub fn add(&mut self, value: f64) {
+        *self += &Self { count: 1, sum: value, squares: value * value };
+    }
+
+    /// How many values it has taken.
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    /// Their mean.
+    pub fn mean(&self) -> Option<f64> {
+        (self.count > 0).then(|| self.sum / self.count as f64)
+    }
+
+    /// Their standard deviation.
+    pub fn width(&self) -> Option<f64> {
+        self.mean().map(|mean| (self.squares / self.count as f64 - mean * mean).max(0.0).sqrt())
+    }
+}
+
+impl AddAssign<&Self> for Moments {
+    fn add_assign(&mut self, other: &Self) {
+        self.count += other.count;
+        self.sum += other.sum;
+        self.squares += other.squares;
+    }
+}
+
+/// Values that should follow a unit Gaussian. The tails are counted apart, so that one wild track
+/// does not hide the width of the rest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Pulls {
+    /// Those within 5.
+    pub core: Moments,
+    /// The number beyond.
+    pub tails: u64,
+}
+
+impl Pulls {
+    /// Takes one pull.
+    pub fn add(&mut self, pull: f64) {
+        if pull.abs() < 5.0 { self.core.add(pull) } else { self.tails += 1 }
+    }
+}
+
+impl AddAssign<&Self> for Pulls {
+    fn add_assign(&mut self, other: &Self) {
+        self.core += &other.core;
+        self.tails += other.tails;
+    }
+}
