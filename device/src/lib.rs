@@ -1,5 +1,6 @@
 //! The CUDA backend of helixfit: the fit traced to PTX.
 
+pub mod audit;
 pub mod card;
 pub mod sfu;
 
