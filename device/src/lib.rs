@@ -15,6 +15,7 @@
 //!
 //! Only opening a card and launching need the cargo feature `cuda`.
 
+pub mod audit;
 pub mod card;
 pub mod graph;
 pub mod kernels;
