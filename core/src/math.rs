@@ -44,7 +44,7 @@ impl<A: Algebra> Calls<'_, A> {
             "{:?} lists no {family:?}",
             self.site
         );
-        is_single::<A>() && self.math.profile.is_approximate(family, self.site)
+        A::APPROXIMATES && is_single::<A>() && self.math.profile.is_approximate(family, self.site)
     }
 
     #[inline(always)]

@@ -11,17 +11,19 @@ use helixfit_core::algebra::{
 };
 use helixfit_core::elementary::Own;
 
-/// The algebra `A`, which uses the instruction set that the token `S` vouches for.
+/// The algebra `A`, which uses the instruction set that the token `S` vouches for. Only a
+/// `MODEL` can be asked for approximate instructions.
 #[derive(Clone, Copy, Debug)]
-pub struct Compiled<S, A>(pub S, pub A);
+pub struct Compiled<S, A, const MODEL: bool>(pub S, pub A);
 
 macro_rules! compiled {
     ($simd:ty, $features:literal) => {
-        impl<A: Native> Algebra for Compiled<$simd, A> {
+        impl<A: Native, const MODEL: bool> Algebra for Compiled<$simd, A, MODEL> {
             type Value = A::Value;
             type Flag = A::Flag;
             type Functions = Own;
             const DIGITS: u32 = A::DIGITS;
+            const APPROXIMATES: bool = MODEL;
 
             compiled!(@$features, Algebra: constant(x: f64) -> A::Value);
             compiled!(@$features, Algebra: unary(op: Unary, x: A::Value) -> A::Value);
@@ -45,13 +47,13 @@ macro_rules! compiled {
             }
         }
 
-        impl<A: Native> Native for Compiled<$simd, A> {
+        impl<A: Native, const MODEL: bool> Native for Compiled<$simd, A, MODEL> {
             type Float = A::Float;
 
             compiled!(@$features, Native: bits(op: Bits, x: A::Value) -> A::Value);
         }
 
-        impl<A: Native + Lanes> Lanes for Compiled<$simd, A> {
+        impl<A: Native + Lanes, const MODEL: bool> Lanes for Compiled<$simd, A, MODEL> {
             type Stored = A::Stored;
             const COUNT: usize = A::COUNT;
 

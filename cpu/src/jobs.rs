@@ -1,5 +1,7 @@
 //! The work that this backend does, and the choice of an algebra for it.
 
+use std::convert::identity;
+
 use helixfit_core::algebra::{Float, Flushed, Lanes, Native, Real, Reference, Scalar};
 use helixfit_core::batch::{Batch, GROUP, Output, Tables, fit_group};
 use helixfit_core::fit::Plan;
@@ -90,32 +92,39 @@ fn evaluate<A: Lanes + Native>(
     }
 }
 
-/// Calls `job` with the algebra for `unit`: two vectors side by side, or one if it must flush, since
-/// flushing gives the processor enough to do.
+/// Calls `job` with the algebra for `unit`, wrapped in `scalar` or in `vector`.
 macro_rules! on_unit {
-    ($unit:expr, $float:ty, $scalar:expr, $vector:expr, $job:ident($($argument:expr),*)) => {
+    ($unit:expr, $float:ty, $scalar:expr, $vector:expr, model: $model:literal, $job:ident($($argument:expr),*)) => {{
+        macro_rules! on {
+            ($simd:expr) => {
+                $job(Compiled::<_, _, $model>($simd, $vector(Vector::<_, $float>::new($simd))), $($argument),*)
+            };
+        }
         match $unit.0 {
             Token::Scalar => $job($scalar(Scalar::<$float>::NEW), $($argument),*),
             #[cfg(target_arch = "x86_64")]
-            Token::Avx2(simd) => $job(Compiled(simd, $vector(Vector::<_, $float>::new(simd))), $($argument),*),
+            Token::Avx2(simd) => on!(simd),
             #[cfg(target_arch = "x86_64")]
-            Token::Avx512(simd) => $job(Compiled(simd, $vector(Vector::<_, $float>::new(simd))), $($argument),*),
+            Token::Avx512(simd) => on!(simd),
             #[cfg(target_arch = "aarch64")]
-            Token::Neon(simd) => $job(Compiled(simd, $vector(Vector::<_, $float>::new(simd))), $($argument),*),
+            Token::Neon(simd) => on!(simd),
         }
-    };
+    }};
 }
 
+/// Exact arithmetic runs two vectors side by side. The model gives a processor enough to do with one.
 macro_rules! dispatch {
     (f32, $unit:expr, $profile:expr, $($job:tt)*) => {
         if $profile.ftz {
-            on_unit!($unit, f32, Flushed, Flushed, $($job)*)
+            on_unit!($unit, f32, Flushed, Flushed, model: true, $($job)*)
+        } else if $profile.departs_from_ieee() {
+            on_unit!($unit, f32, identity, identity, model: true, $($job)*)
         } else {
-            on_unit!($unit, f32, std::convert::identity, Pair, $($job)*)
+            on_unit!($unit, f32, identity, Pair, model: false, $($job)*)
         }
     };
     (f64, $unit:expr, $profile:expr, $($job:tt)*) => {
-        on_unit!($unit, f64, std::convert::identity, Pair, $($job)*)
+        on_unit!($unit, f64, identity, identity, model: false, $($job)*)
     };
 }
 

@@ -16,6 +16,27 @@ macro_rules! when {
     }};
 }
 
+/// `change!(mask, &mut state, old, |state| new)` is [`when!`] for a block that also changes `state`.
+/// `old` may be left out if the block has no value.
+/// See [`Algebra::change`](crate::algebra::Algebra::change).
+#[macro_export]
+macro_rules! change {
+    ($mask:expr, $state:expr, |$name:pat_param| $new:expr $(,)?) => {
+        $crate::change!($mask, $state, (), |$name| $new)
+    };
+    ($mask:expr, $state:expr, $old:expr, |$name:pat_param| $new:expr $(,)?) => {{
+        let (mask, old) = ($mask, $old);
+        $crate::algebra::Algebra::change(
+            mask.algebra(),
+            mask,
+            $state,
+            old,
+            #[inline(always)]
+            |$name| $new,
+        )
+    }};
+}
+
 /// `repeat!(limit, active, state, |state| (next, done))` is a bounded loop that each lane leaves by
 /// itself. See [`Algebra::repeat`](crate::algebra::Algebra::repeat).
 #[macro_export]

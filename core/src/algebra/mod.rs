@@ -32,6 +32,8 @@ pub trait Algebra: Copy {
     type Functions: Functions<Self>;
     /// The bits of a significand, which decide where series are cut.
     const DIGITS: u32;
+    /// False promises that no profile will ask for [`Self::approximate`], and saves checking.
+    const APPROXIMATES: bool = true;
 
     /// The nearest number to `x`, in every lane.
     fn constant(self, x: f64) -> Self::Value;
@@ -67,6 +69,29 @@ pub trait Algebra: Copy {
         }
         let new = block();
         if self.any((!mask).flag()) { mask.select(new, old) } else { new }
+    }
+
+    /// [`Self::when`] for a block that also changes `state`, and does so in place. That spares a
+    /// vector unit the copies of a large state whenever all lanes agree.
+    #[inline(always)]
+    fn change<S: Record<Self>, R: Record<Self>>(
+        self,
+        mask: Mask<Self>,
+        state: &mut S,
+        old: R,
+        block: impl FnOnce(&mut S) -> R,
+    ) -> R {
+        if !self.any(mask.flag()) {
+            return old;
+        }
+        let mut before = None;
+        if self.any((!mask).flag()) {
+            before = Some(*state);
+        }
+        let new = block(state);
+        let Some(before) = &before else { return new };
+        state.visit(before, &mut !mask);
+        mask.select(new, old)
     }
 
     /// Applies `body` to `state` in the lanes of `active`, at most `limit` times. The body also

@@ -137,7 +137,7 @@ impl<A: Lanes> Port<A> for Resident<'_, '_, A> {
     }
 
     #[inline(always)]
-    fn walk<R: Record<A>>(&self, span: Span, mut state: R, mut body: impl FnMut(u32, R) -> R) -> R {
+    fn walk<R: Record<A>>(&self, span: Span, state: &mut R, mut body: impl FnMut(u32, &mut R)) {
         let Group { first, inward, rows, .. } = self.group;
         let (from, to, reversed) = match span {
             Span::Outward => (1, inward, false),
@@ -146,9 +146,8 @@ impl<A: Lanes> Port<A> for Resident<'_, '_, A> {
             Span::Inward => (inward, rows, false),
         };
         for row in from..to {
-            state = body(if reversed { from + to - 1 - row } else { row }, state);
+            body(if reversed { from + to - 1 - row } else { row }, state);
         }
-        state
     }
 
     #[inline(always)]

@@ -4,20 +4,19 @@ use super::port::walk;
 use super::trail::{Leg, Slots, State};
 use super::{Fitter, Landmark, Port, Span};
 use crate::algebra::Algebra;
+use crate::change;
 use crate::filter::Filter;
-use crate::when;
 
 impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     /// The smoothed state on the first measured surface, given the forward filter's `last`.
     #[inline(always)]
     pub(super) fn smooth_to_first(&self, last: &F::Covariance) -> State<A, F> {
-        let start = F::turn_back(self.math.algebra, last);
-        let mut hindsight = walk!(self.port, Span::BackToFirst, start, |row, hindsight| {
+        let mut hindsight = F::turn_back(self.math.algebra, last);
+        walk!(self.port, Span::BackToFirst, &mut hindsight, |row, hindsight| {
             let leg = self.kept(row, Slots::<A, F>::LEG);
-            when!(leg.was_crossed(), hindsight, {
-                let mut hindsight = hindsight;
-                F::scatter_back(self.math, &mut hindsight, &leg.noise);
-                self.retrace(row, &leg, hindsight)
+            change!(leg.was_crossed(), hindsight, |hindsight| {
+                F::scatter_back(self.math, hindsight, &leg.noise);
+                self.retrace(row, &leg, hindsight);
             })
         });
         let first = self.port.row(Landmark::First);
@@ -27,19 +26,12 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
 
     /// From just before a surface's material, through its measurement, to the surface before.
     #[inline(always)]
-    pub(super) fn retrace(
-        &self,
-        row: P::Row,
-        leg: &Leg<A>,
-        hindsight: F::Hindsight,
-    ) -> F::Hindsight {
-        let mut hindsight = when!(leg.was_measured(), hindsight, {
-            let (mut hindsight, hit) = (hindsight, self.kept(row, Slots::<A, F>::HIT));
-            F::recentre(&mut hindsight, &hit.correction);
-            F::update_back(self.math, &mut hindsight, &hit.innovation);
-            hindsight
+    pub(super) fn retrace(&self, row: P::Row, leg: &Leg<A>, hindsight: &mut F::Hindsight) {
+        change!(leg.was_measured(), hindsight, |hindsight| {
+            let hit = self.kept(row, Slots::<A, F>::HIT);
+            F::recentre(hindsight, &hit.correction);
+            F::update_back(self.math, hindsight, &hit.innovation);
         });
-        F::transport_back(self.math, &mut hindsight, &leg.jacobian);
-        hindsight
+        F::transport_back(self.math, hindsight, &leg.jacobian);
     }
 }

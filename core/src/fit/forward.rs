@@ -3,7 +3,7 @@
 use super::port::walk;
 use super::review::Round;
 use super::trail::{Hit, Leg, Slots, State, Tally};
-use super::{Fitter, Landmark, Port, Role, Span, Status, Step};
+use super::{Fitter, Landmark, Plan, Port, Role, Span, Status, Step};
 use crate::algebra::{Algebra, Mask, Real, Record};
 use crate::elementary::wrap_angle;
 use crate::filter::{Estimate, Filter, Innovation};
@@ -14,28 +14,19 @@ use crate::profile::Site;
 use crate::stepper::Goal;
 use crate::surface::Surface;
 use crate::transport::{Arrival, Departure, transport};
-use crate::{isolated, record, when};
+use crate::{change, isolated, record, when};
 
 /// A track between two surfaces.
 #[derive(Clone, Copy)]
 pub(super) struct Traveller<A: Algebra, C> {
-    /// The reference trajectory.
+    /// The reference trajectory, after the material.
     pub departure: Departure<A>,
-    pub deviation: Vector5<A>,
-    pub covariance: C,
+    pub state: Estimate<A, C>,
     pub tally: Tally<A>,
     /// The path to the passive surfaces that were missed since the departure.
     pub missed_path: Real<A>,
 }
-record!(Traveller[C][C: Record<A>] { departure, deviation, covariance, tally, missed_path });
-
-impl<A: Algebra, C: Copy> Traveller<A, C> {
-    #[inline(always)]
-    pub fn state(&self) -> Estimate<A, C> {
-        let reference = self.departure.parameters;
-        Estimate { reference, deviation: self.deviation, covariance: self.covariance }
-    }
-}
+record!(Traveller[C][C: Record<A>] { departure, state, tally, missed_path });
 
 impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     /// Runs the filter, and returns its account and its last covariance. A thorough plan says which
@@ -47,16 +38,14 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
             let seed = self.port.seed();
             let mut surface = self.port.surface(self.port.row(Landmark::Seed));
             surface.centre = surface.centre + seed.origin;
-            let start = Traveller {
-                departure: Departure::new(self.math, &surface, seed.parameters),
-                covariance: F::prior(&seed.variances),
-                ..Traveller::zero(a)
-            };
+            let mut track: Traveller<A, F::Covariance> = Traveller::zero(a);
+            track.departure = Departure::new(self.math, &surface, seed.parameters);
+            track.state.covariance = F::prior(&seed.variances);
             let running = seed.running.gt(0.0);
-            let end = walk!(self.port, Span::Outward, start, |row, track| {
+            walk!(self.port, Span::Outward, &mut track, |row, track| {
                 self.step_outward(row, track, running, round)
             });
-            (end.tally, end.covariance)
+            (track.tally, track.state.covariance)
         })
     }
 
@@ -64,47 +53,42 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     fn step_outward(
         &self,
         row: P::Row,
-        mut track: Traveller<A, F::Covariance>,
+        track: &mut Traveller<A, F::Covariance>,
         running: Mask<A>,
         round: Option<&Round<A>>,
-    ) -> Traveller<A, F::Covariance> {
-        let a = self.math.algebra;
-        let step = self.port.step(row);
-        let surface = self.port.surface(row);
-        let measured = step.is_measured();
-        let with_azimuth = measured | a.mask(round.is_some());
-        let arrival = self.set_out(&mut track, &surface, step.path, measured, with_azimuth);
+    ) {
+        let (a, port) = (self.math.algebra, self.port);
+        let (step, surface) = (port.step(row), port.surface(row));
+        let (measured, thorough) = (step.is_measured(), a.mask(round.is_some()));
+        let arrival = self.set_out(track, &surface, step.path, measured, measured | thorough);
 
-        let (track, noise, role) =
-            when!(arrival.arrived, (track, Noise::zero(a), Real::zero(a)), {
-                let (mut state, mut tally) = (self.predict(&track, &arrival), track.tally);
-                if round.is_some() {
-                    self.keep(row, Slots::<A, F>::PREDICTED, &state);
-                }
-                let role;
-                (state, tally, role) =
-                    when!(measured, (state, tally, a.real(Role::Passive.code())), {
-                        self.measure(row, &surface, &step, state, tally, round)
-                    });
-                let first =
-                    self.port.number(row).equals(self.port.number(self.port.row(Landmark::First)));
-                when!(first | a.mask(round.is_some()), (), {
-                    self.keep(row, Slots::<A, F>::FILTERED, &state);
+        let (noise, role) = change!(arrival.arrived, track, Record::zero(a), |track| {
+            let state = &mut track.state;
+            self.predict(state, &arrival);
+            if round.is_some() {
+                self.keep(row, Slots::<A, F>::PREDICTED, state);
+            }
+            let role;
+            (track.tally, role) =
+                change!(measured, state, (track.tally, a.real(Role::Passive.code())), |state| {
+                    self.measure(row, &surface, &step, state, track.tally, round)
                 });
+            let first = port.number(row).equals(port.number(port.row(Landmark::First)));
+            when!(first | thorough, (), self.keep(row, Slots::<A, F>::FILTERED, state));
 
-                // The first round may follow the filter. Later ones follow the track smoothed before.
-                let mut target = (running & measured, state.reference + state.deviation);
-                if let Some(round) = round {
-                    target = when!(round.is_refit(), target, self.smoothed_before(row, &state));
-                }
-                let moved = target.0;
-                state = when!(moved, state, self.refer_to(&surface, state, target.1));
-                let (track, noise) =
-                    self.leave(row, &surface, &arrival, &state, moved, tally, Sense::Forward);
-                (track, noise, role)
-            });
+            // The first round may follow the filter. Later ones follow the track smoothed before.
+            let mut target = (running & measured, state.reference + state.deviation);
+            if let Some(round) = round {
+                target = when!(round.is_refit(), target, self.smoothed_before(row, state));
+            }
+            let (moved, reference) = target;
+            (state.reference, state.deviation) =
+                when!(moved, (state.reference, state.deviation), {
+                    self.refer_to(&surface, state, reference)
+                });
+            (self.leave(row, &surface, &arrival, track, moved, Sense::Forward), role)
+        });
         self.keep(row, Slots::<A, F>::LEG, &Leg { jacobian: arrival.jacobian, noise, role });
-        track
     }
 
     /// Transports the reference to `surface`. A track that misses it fails in the lanes of `needed`,
@@ -134,17 +118,12 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     }
 
     #[inline(always)]
-    pub(super) fn predict(
-        &self,
-        track: &Traveller<A, F::Covariance>,
-        arrival: &Arrival<A>,
-    ) -> State<A, F> {
-        let mut deviation = &arrival.jacobian * track.deviation;
+    pub(super) fn predict(&self, state: &mut State<A, F>, arrival: &Arrival<A>) {
+        let mut deviation = &arrival.jacobian * state.deviation;
         deviation[PHI] = deviation[PHI] + arrival.rounding[0];
         deviation[THETA] = deviation[THETA] + arrival.rounding[1];
-        let mut covariance = track.covariance;
-        F::transport(self.math, &mut covariance, &arrival.jacobian);
-        Estimate { reference: arrival.parameters, deviation, covariance }
+        (state.reference, state.deviation) = (arrival.parameters, deviation);
+        F::transport(self.math, &mut state.covariance, &arrival.jacobian);
     }
 
     /// The measurement of `step` against `state`, with loc0 taken on this `side` of a wire.
@@ -167,23 +146,23 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         }
     }
 
-    /// Takes the measurement, and returns the surface's role too.
+    /// Takes the measurement, and returns the new account and the surface's role.
     #[inline(always)]
     fn measure(
         &self,
         row: P::Row,
         surface: &Surface<A>,
         step: &Step<A>,
-        mut state: State<A, F>,
+        state: &mut State<A, F>,
         mut tally: Tally<A>,
         round: Option<&Round<A>>,
-    ) -> (State<A, F>, Tally<A>, Real<A>) {
+    ) -> (Tally<A>, Real<A>) {
         let a = self.math.algebra;
         let (mut side, mut role) = (a.real(1.0), a.real(Role::Measured.code()));
         if let Some(round) = round {
-            side = self.choose_side(row, surface, &state, round);
+            side = self.choose_side(row, surface, state, round);
         }
-        let mut innovation = self.innovation(surface, step, side, &state);
+        let mut innovation = self.innovation(surface, step, side, state);
         if round.is_some() {
             let outlier = side.equals(0.0);
             innovation = outlier.select(Record::zero(a), innovation);
@@ -198,21 +177,21 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
             tally.coordinates = tally.coordinates + weight.gt(0.0).pick(1.0, 0.0);
         }
         self.keep(row, Slots::<A, F>::HIT, &Hit { innovation, correction: update.correction });
-        if self.plan == super::Plan::WithStates {
+        if self.plan == Plan::WithStates {
             self.keep(row, Slots::<A, F>::CHI2, &update.chi2);
         }
-        (state, tally, role)
+        (tally, role)
     }
 
-    /// The same state about another reference. Near a pole the angles stay as they are, since a
+    /// The reference and the deviation of the same state about another `reference`. Near a pole the angles stay as they are, since a
     /// deviation is a valid turn of the direction there, but not a valid change of φ and θ.
     #[inline(always)]
     pub(super) fn refer_to(
         &self,
         surface: &Surface<A>,
-        state: State<A, F>,
+        state: &State<A, F>,
         mut reference: Vector5<A>,
-    ) -> State<A, F> {
+    ) -> (Vector5<A>, Vector5<A>) {
         let old = state.reference;
         let clear = is_clear_of_the_poles(old[THETA]) & is_clear_of_the_poles(reference[THETA]);
         (reference[PHI], reference[THETA]) =
@@ -220,38 +199,34 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         let mut shift = reference - old;
         [shift[LOC0], shift[LOC1]] = surface.wrap(self.math, [shift[LOC0], shift[LOC1]]);
         shift[PHI] = wrap_angle(shift[PHI]);
-        Estimate { reference, deviation: state.deviation - shift, ..state }
+        (reference, state.deviation - shift)
     }
 
     /// Crosses the surface's material, and makes ready for the next flight. `moved` has the lanes
     /// whose reference is no longer the one that arrived.
     #[inline(always)]
-    #[allow(clippy::too_many_arguments)]
     pub(super) fn leave(
         &self,
         row: P::Row,
         surface: &Surface<A>,
         arrival: &Arrival<A>,
-        state: &State<A, F>,
+        track: &mut Traveller<A, F::Covariance>,
         moved: Mask<A>,
-        mut tally: Tally<A>,
         sense: Sense,
-    ) -> (Traveller<A, F::Covariance>, Noise<A>) {
-        let (math, parameters) = (self.math, state.reference);
+    ) -> Noise<A> {
+        let (math, parameters) = (self.math, track.state.reference);
         let direction = Direction::new(math, parameters[PHI], parameters[THETA]);
         let (position, chart) = when!(moved, (arrival.position, arrival.chart), {
             surface.place(math, [parameters[LOC0], parameters[LOC1]], direction.tangent())
         });
-        let mut departure = Departure { parameters, position, direction, chart };
+        track.departure = Departure { parameters, position, direction, chart };
+        track.missed_path = math.algebra.real(0.0);
 
-        let slab = self.port.slab(row);
-        let passage = material::cross(math, surface, &slab, self.constants.mass, &departure, sense);
-        departure.parameters[QOP] = passage.qop;
-        tally.fail(passage.stopped, Status::Stopped);
-        let mut covariance = state.covariance;
-        F::scatter(math, &mut covariance, &passage.noise);
-
-        let (deviation, missed_path) = (state.deviation, math.algebra.real(0.0));
-        (Traveller { departure, deviation, covariance, tally, missed_path }, passage.noise)
+        let (slab, mass) = (self.port.slab(row), self.constants.mass);
+        let passage = material::cross(math, surface, &slab, mass, &track.departure, sense);
+        track.departure.parameters[QOP] = passage.qop;
+        track.tally.fail(passage.stopped, Status::Stopped);
+        F::scatter(math, &mut track.state.covariance, &passage.noise);
+        passage.noise
     }
 }

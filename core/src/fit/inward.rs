@@ -5,6 +5,7 @@ use super::port::walk;
 use super::trail::{State, Tally};
 use super::{Fitter, Landmark, Outcome, Port, Span, Status};
 use crate::algebra::{Algebra, Real, Record, Visitor};
+use crate::change;
 use crate::elementary::wrap_angle;
 use crate::filter::Filter;
 use crate::linear::Vector5;
@@ -12,7 +13,6 @@ use crate::material::Sense;
 use crate::parameters::{LOC0, LOC1, PHI};
 use crate::surface::{Kind, Surface};
 use crate::transport::Departure;
-use crate::when;
 
 impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     /// The result, given the smoothed state on the first measured surface.
@@ -22,27 +22,22 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         let surface = self.port.surface(self.port.row(Landmark::First));
         let first = self.settle(&surface, first);
         let on_first = self.summary(&surface, &first);
-        let start = Traveller {
-            departure: Departure::new(self.math, &surface, first.reference),
-            deviation: first.deviation,
-            covariance: first.covariance,
-            tally,
-            missed_path: a.real(0.0),
-        };
-        let end = walk!(self.port, Span::Inward, start, |row, mut track| {
-            let step = self.port.step(row);
-            let surface = self.port.surface(row);
+        let departure = Departure::new(self.math, &surface, first.reference);
+        let mut track = Traveller { departure, state: first, tally, missed_path: a.real(0.0) };
+        walk!(self.port, Span::Inward, &mut track, |row, track| {
+            let (path, surface) = (self.port.step(row).path, self.port.surface(row));
             let (needed, nowhere) = (surface.is(Kind::Perigee), a.mask(false));
-            let arrival = self.set_out(&mut track, &surface, step.path, needed, nowhere);
-            when!(arrival.arrived, track, {
-                let state = self.predict(&track, &arrival);
-                self.leave(row, &surface, &arrival, &state, nowhere, track.tally, Sense::Backward).0
+            let arrival = self.set_out(track, &surface, path, needed, nowhere);
+            change!(arrival.arrived, track, |track| {
+                self.predict(&mut track.state, &arrival);
+                self.leave(row, &surface, &arrival, track, nowhere, Sense::Backward);
             })
         });
 
-        let mut perigee = end.state().reference + end.deviation;
-        perigee[PHI] = wrap_angle(end.state().reference[PHI]) + end.deviation[PHI];
-        let (mut tally, flaws) = (end.tally, F::flaws(a, &end.covariance));
+        let (end, mut tally) = (track.state, track.tally);
+        let mut perigee = end.reference + end.deviation;
+        perigee[PHI] = wrap_angle(end.reference[PHI]) + end.deviation[PHI];
+        let flaws = F::flaws(a, &end.covariance);
         let outcome = Outcome {
             status: tally.status,
             chi2: tally.chi2,

@@ -19,7 +19,7 @@ mod trail;
 pub use port::{Landmark, Port, Span};
 pub use records::{Constants, Outcome, Role, Seed, Status, Step, SurfaceState};
 pub use review::MAX_PASSES;
-pub use trail::scratch_width;
+pub use trail::{TRAIL_WIDTH, scratch_width};
 
 use crate::algebra::Algebra;
 use crate::filter::{self, Filter};

@@ -3,7 +3,7 @@
 use super::trail::State;
 use super::{Fitter, Port};
 use crate::algebra::Algebra;
-use crate::filter::Filter;
+use crate::filter::{Estimate, Filter};
 use crate::linear::Jacobian;
 use crate::parameters::{PHI, THETA, is_clear_of_the_poles};
 use crate::profile::Site;
@@ -19,7 +19,8 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
             let target = state.reference + state.deviation;
             let clear = is_clear_of_the_poles(state.reference[THETA])
                 & is_clear_of_the_poles(target[THETA]);
-            let state = self.refer_to(surface, *state, target);
+            let (reference, deviation) = self.refer_to(surface, state, target);
+            let state = Estimate { reference, deviation, ..*state };
             when!(!clear, state, self.turn(state))
         })
     }

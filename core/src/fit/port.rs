@@ -18,8 +18,8 @@ pub trait Port<A: Algebra> {
     fn row(&self, landmark: Landmark) -> Self::Row;
     /// The number of a row, the same in every lane.
     fn number(&self, row: Self::Row) -> Real<A>;
-    /// Folds `body` over the rows of `span`.
-    fn walk<R: Record<A>>(&self, span: Span, state: R, body: impl FnMut(Self::Row, R) -> R) -> R;
+    /// Lets `body` change `state` at each row of `span`.
+    fn walk<R: Record<A>>(&self, span: Span, state: &mut R, body: impl FnMut(Self::Row, &mut R));
     /// What is the same for every track.
     fn constants(&self) -> Constants<A>;
     /// The track's seed.
@@ -63,7 +63,7 @@ pub enum Span {
     Inward,
 }
 
-/// `walk!(port, span, state, |row, state| next)` is [`Port::walk`] with its closure inlined.
+/// `walk!(port, span, &mut state, |row, state| …)` is [`Port::walk`] with its closure inlined.
 macro_rules! walk {
     ($port:expr, $span:expr, $state:expr, |$row:ident, $name:pat_param| $body:expr $(,)?) => {
         $port.walk(

@@ -15,7 +15,7 @@ use crate::linear::{Vector5, array};
 use crate::parameters::{LOC0, PHI, THETA, is_clear_of_the_poles};
 use crate::profile::Site;
 use crate::surface::{Kind, Surface};
-use crate::{isolated, record, repeat, when};
+use crate::{change, isolated, record, repeat, when};
 
 /// The most passes that can be asked for.
 pub const MAX_PASSES: u32 = 16;
@@ -122,31 +122,31 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         let mut findings = Findings::zero(a);
         findings.flip.gain = a.real(LEAST_GAIN);
         findings.drop.gain = self.constants.chi2_cut;
-        let start = (F::turn_back(a, last), findings);
-        let (_, findings) = walk!(self.port, Span::Back, start, |row, (hindsight, findings)| {
+        let mut known = (F::turn_back(a, last), findings);
+        walk!(self.port, Span::Back, &mut known, |row, (hindsight, findings)| {
             let leg = self.kept(row, Slots::<A, F>::LEG);
-            let old = (hindsight, findings, Record::zero(a));
-            let (hindsight, findings, unbiased) = when!(leg.was_crossed(), old, {
-                let mut hindsight = hindsight;
-                F::scatter_back(self.math, &mut hindsight, &leg.noise);
+            let old = (*findings, Record::zero(a));
+            let unbiased;
+            (*findings, unbiased) = change!(leg.was_crossed(), hindsight, old, |hindsight| {
+                F::scatter_back(self.math, hindsight, &leg.noise);
                 let filtered = self.kept(row, Slots::<A, F>::FILTERED);
                 self.keep(
                     row,
                     Slots::<A, F>::SMOOTHED,
-                    &F::combine(self.math, &filtered, &hindsight),
+                    &F::combine(self.math, &filtered, hindsight),
                 );
-                let (findings, unbiased) = when!(leg.was_measured(), (findings, old.2), {
-                    isolated!(a, self.judge(row, hindsight, tally, findings))
+                let judged = when!(leg.was_measured(), old, {
+                    isolated!(a, self.judge(row, *hindsight, tally, old.0))
                 });
-                (self.retrace(row, &leg, hindsight), findings, unbiased)
+                self.retrace(row, &leg, hindsight);
+                judged
             });
             if self.plan == Plan::WithStates {
                 let state = isolated!(a, self.surface_state(row, &leg, unbiased));
                 self.port.store_state(row, !round.settled, &state);
             }
-            (hindsight, findings)
         });
-        findings
+        known.1
     }
 
     /// Sets one measurement against all the others. Returns the findings with this one, and its

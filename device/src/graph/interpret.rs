@@ -87,6 +87,7 @@ impl<F: Float> Thread<'_, F> {
                         reals[at] = F::from_pattern(self.get(id));
                     }
                 }
+                Statement::Prefetch(_) => {}
                 Statement::If(flag, inner) => {
                     if self.get(*flag) != 0 {
                         self.run(algebra, inner, buffers);

@@ -110,6 +110,8 @@ pub enum Statement {
     Load(Vec<Id>, Address),
     /// Writes neighbouring elements.
     Store(Address, Vec<Id>),
+    /// Hints that an element will soon be read. It may lie beyond its buffer.
+    Prefetch(Address),
     /// Runs a block if the flag holds.
     If(Id, Vec<Statement>),
     /// Runs a block until it is left.

@@ -33,7 +33,10 @@ impl Live {
             Statement::Let(id, _) | Statement::Assign(id, _) => self.has(*id),
             Statement::Load(ids, _) => ids.iter().any(|&id| self.has(id)),
             Statement::If(_, block) => block.iter().any(|inner| self.matters(inner)),
-            Statement::Store(..) | Statement::Loop(_) | Statement::While(_) => true,
+            Statement::Store(..)
+            | Statement::Prefetch(_)
+            | Statement::Loop(_)
+            | Statement::While(_) => true,
         }
     }
 
@@ -45,7 +48,9 @@ impl Live {
             match statement {
                 Statement::Let(_, op) => self.need(op.operands()),
                 Statement::Assign(_, id) | Statement::While(id) => self.need([*id]),
-                Statement::Load(_, address) => self.need([address.index]),
+                Statement::Load(_, address) | Statement::Prefetch(address) => {
+                    self.need([address.index])
+                }
                 Statement::Store(address, ids) => {
                     self.need(ids.iter().copied().chain([address.index]))
                 }

@@ -113,6 +113,11 @@ impl<'t, F: Float> Tracer<'t, F> {
         self.push(Statement::Store(address, values.to_vec()));
     }
 
+    /// Hints that element `index` of `buffer` will soon be read.
+    pub fn prefetch(self, buffer: BufferId, index: Int) {
+        self.push(Statement::Prefetch(Address { buffer, index: index.0, offset: 0 }));
+    }
+
     pub(super) fn variable(self, holds: Type) -> Id {
         let values = &mut self.tape.borrow_mut().values;
         values.push((holds, None));
@@ -211,6 +216,22 @@ impl<F: Float> Algebra for Tracer<'_, F> {
             Some(true) => block(),
             None => self.branch(mask.flag(), old, block),
         }
+    }
+
+    fn change<S: Record<Self>, R: Record<Self>>(
+        self,
+        mask: Mask<Self>,
+        state: &mut S,
+        old: R,
+        block: impl FnOnce(&mut S) -> R,
+    ) -> R {
+        let (mut changed, result) = (*state, old);
+        let (changed, result) = self.when(mask, (*state, result), || {
+            let result = block(&mut changed);
+            (changed, result)
+        });
+        *state = changed;
+        result
     }
 
     fn repeat<R: Record<Self>>(

@@ -3,7 +3,8 @@
 use helixfit_core::algebra::{Algebra, Float, Mask, Real, Record};
 use helixfit_core::batch::{Batch, GROUP, Group, Output, Tables, give, take};
 use helixfit_core::fit::{
-    Constants, Landmark, Outcome, Plan, Port, Seed, Span, Step, SurfaceState, scratch_width,
+    Constants, Landmark, Outcome, Plan, Port, Seed, Span, Step, SurfaceState, TRAIL_WIDTH,
+    scratch_width,
 };
 use helixfit_core::material::Slab;
 use helixfit_core::math::Math;
@@ -129,6 +130,28 @@ impl<'t, F: Float> Global<'t, F> {
         take(t, |field| ids[field])
     }
 
+    /// Asks for `width` columns from the start of record `position`, each lane for its share.
+    fn prefetch(&self, buffer: BufferId, position: Int, stride: usize, width: usize) {
+        let t = self.t;
+        let share = t.index(Int(t.op(Op::Lane)), width, t.int(0));
+        t.prefetch(buffer, t.index(position, stride * GROUP, share));
+    }
+
+    fn prefetch_step(&self, row: Int) {
+        let width = Batch::<F>::STEP_WIDTH;
+        self.prefetch(self.steps, self.absolute(row), width, width);
+        self.prefetch(self.links, self.absolute(row), 2, 2);
+    }
+
+    fn prefetch_trail(&self, row: Int) {
+        self.prefetch(self.scratch, self.scratch_row(row), self.scratch_width, TRAIL_WIDTH);
+    }
+
+    /// A row's position among those of all slots.
+    fn scratch_row(&self, row: Int) -> Int {
+        Int(self.t.op(Op::IntMulAdd(self.t.op(Op::Slot), self.t.op(Op::Size(0)), row.0)))
+    }
+
     /// A record's fields in the fewest loads, as the first field and the count of each.
     fn vectors(width: usize) -> impl Iterator<Item = (usize, usize)> {
         let mut field = 0;
@@ -143,7 +166,7 @@ impl<'t, F: Float> Global<'t, F> {
     /// lie side by side.
     fn scratch_at(&self, row: Int, count: usize) -> Int {
         let t = self.t;
-        let row = Int(t.op(Op::IntMulAdd(t.op(Op::Slot), t.op(Op::Size(0)), row.0)));
+        let row = self.scratch_row(row);
         t.index(row, self.scratch_width * GROUP, t.index(Int(t.op(Op::Lane)), count, t.int(0)))
     }
 }
@@ -165,19 +188,27 @@ impl<'t, F: Float> Port<Tracer<'t, F>> for Global<'t, F> {
     fn walk<R: Record<Tracer<'t, F>>>(
         &self,
         span: Span,
-        state: R,
-        mut body: impl FnMut(Int, R) -> R,
-    ) -> R {
+        state: &mut R,
+        mut body: impl FnMut(Int, &mut R),
+    ) {
         let (t, [_, first, inward, rows]) = (self.t, self.group);
         let minus = |a: Int, b: Int| t.index(b, u32::MAX as usize, a);
-        match span {
-            Span::Outward => t.fold(t.int(1)..inward, state, body),
-            Span::Inward => t.fold(inward..rows, state, body),
-            Span::Back | Span::BackToFirst => {
-                let end = if span == Span::Back { inward } else { minus(inward, first) };
-                t.fold(t.int(1)..end, state, |back, state| body(minus(inward, back), state))
+        let (counted, backward) = match span {
+            Span::Outward => (t.int(1)..inward, false),
+            Span::Inward => (inward..rows, false),
+            Span::Back => (t.int(1)..inward, true),
+            Span::BackToFirst => (t.int(1)..minus(inward, first), true),
+        };
+        *state = t.fold(counted, *state, |count, mut state| {
+            let row = if backward { minus(inward, count) } else { count };
+            if backward {
+                self.prefetch_trail(minus(row, t.int(1)));
+            } else {
+                self.prefetch_step(t.index(row, 1, t.int(1)));
             }
-        }
+            body(row, &mut state);
+            state
+        });
     }
 
     fn constants(&self) -> Constants<Tracer<'t, F>> {

@@ -138,6 +138,10 @@ impl Emitter<'_> {
                     let (suffix, registers, place) = self.access(address, ids);
                     put!(self, "st.global{suffix} {place}, {registers}");
                 }
+                Statement::Prefetch(address) => {
+                    let (_, _, place) = self.access(address, &[]);
+                    put!(self, "prefetch.global.L2 {place}");
+                }
                 Statement::If(flag, inner) => {
                     let end = self.label();
                     put!(self, "@!{} bra {end}", self.register(*flag));

@@ -148,7 +148,7 @@ impl<'a> Navigator<'a> {
         let perigee =
             guide.path_to(self.catalogue.frame(Catalogue::PERIGEE), first).unwrap_or(first);
         let mut passives =
-            self.passives.along(&self.catalogue, guide, perigee, start.min(perigee)..last);
+            self.passives.along(&self.catalogue, guide, hits, perigee, start.min(perigee)..last);
         passives.retain(|passive| hits.iter().all(|hit| hit.stop.surface != passive.surface));
 
         let mut stops = Vec::with_capacity(hits.len() + passives.len() + 4);

@@ -10,6 +10,7 @@ use helixfit_core::batch::Stop;
 use nalgebra::Vector3;
 
 use super::Catalogue;
+use super::hits::{Hit, Quality};
 use crate::detector::{Detector, Shape};
 use crate::trajectory::Helix;
 
@@ -18,6 +19,9 @@ const PIECE: f64 = 0.3;
 const MAX_PIECES: f64 = 64.0;
 /// A straight piece could enter a cylinder and leave it again, so those off the z axis get more.
 const PIECES_FOR_OTHERS: f64 = 16.0;
+
+/// Within this distance of an edge, in mm, scattering may decide on which side a track passes.
+const NEAR_AN_EDGE: f64 = 20.0;
 
 #[derive(Default)]
 pub(super) struct Passives {
@@ -59,6 +63,7 @@ impl Passives {
         &self,
         catalogue: &Catalogue,
         guide: &Helix,
+        hits: &[Hit],
         perigee: f64,
         range: Range<f64>,
     ) -> Vec<Stop> {
@@ -78,7 +83,7 @@ impl Passives {
                 let after = (path, guide.at(path));
                 self.between(catalogue, &before.1, &after.1, |row, fraction| {
                     let guess = before.0 + fraction * (after.0 - before.0);
-                    found.extend(crossing(catalogue, guide, row, guess));
+                    found.extend(crossing(catalogue, guide, hits, row, guess));
                 });
                 before = after;
             }
@@ -115,15 +120,47 @@ impl Passives {
     }
 }
 
-fn crossing(catalogue: &Catalogue, guide: &Helix, row: u32, guess: f64) -> Option<Stop> {
-    let (frame, surface) = (catalogue.frame(row), catalogue.surface(row));
-    let path = guide.path_to(frame, guess)?;
-    let there = guide.at(path);
-    let within = surface.shape.contains(frame.local_but_azimuth(&there.position, &there.direction));
+/// The stop on a surface that `guide` crosses near the path `guess`, if that is within its bounds.
+fn crossing(
+    catalogue: &Catalogue,
+    guide: &Helix,
+    hits: &[Hit],
+    row: u32,
+    guess: f64,
+) -> Option<Stop> {
+    let (frame, shape) = (catalogue.frame(row), &catalogue.surface(row).shape);
+    let cross = |helix: &Helix, guess| {
+        let path = helix.path_to(frame, guess)?;
+        let there = helix.at(path);
+        Some((path, frame.local_but_azimuth(&there.position, &there.direction)))
+    };
+    let (path, [loc0, loc1]) = cross(guide, guess)?;
+    let mut within = shape.contains([loc0, loc1]);
+
+    let corners = [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)];
+    let mut around =
+        corners.iter().map(|(a, b)| [loc0 + a * NEAR_AN_EDGE, loc1 + b * NEAR_AN_EDGE]);
+    if around.any(|corner| shape.contains(corner) != within) {
+        let moved = Helix { position: guide.position + offset(guide, hits, path), ..*guide };
+        within = cross(&moved, path).is_some_and(|(_, local)| shape.contains(local));
+    }
     within.then(|| Stop {
         surface: row,
         slab: catalogue.slab_on(row, guide, path),
         path,
         ..Stop::default()
     })
+}
+
+/// How far the track is from its guide after `path`, going by the hits on either side.
+fn offset(guide: &Helix, hits: &[Hit], path: f64) -> Vector3<f64> {
+    let (before, after) = hits.split_at(hits.partition_point(|hit| hit.stop.path < path));
+    let known = |hit: &Hit| {
+        let point = hit.point.filter(|_| hit.quality == Quality::Pixel)?;
+        Some((hit.stop.path, point - guide.at(hit.stop.path).position))
+    };
+    match (before.iter().rev().find_map(known), after.iter().find_map(known)) {
+        (Some((from, a)), Some((to, b))) => a.lerp(&b, (path - from) / (to - from)),
+        _ => Vector3::zeros(),
+    }
 }
