@@ -12,7 +12,6 @@ use helixfit_core::profile::Profile;
 use rayon::prelude::*;
 
 use crate::compiled::Compiled;
-use crate::pair::Pair;
 use crate::unit::{Token, Unit};
 use crate::vector::Vector;
 
@@ -92,16 +91,16 @@ fn evaluate<A: Lanes + Native>(
     }
 }
 
-/// Calls `job` with the algebra for `unit`, wrapped in `scalar` or in `vector`.
+/// Calls `job` with the algebra for `unit`, inside `wrap`.
 macro_rules! on_unit {
-    ($unit:expr, $float:ty, $scalar:expr, $vector:expr, model: $model:literal, $job:ident($($argument:expr),*)) => {{
+    ($unit:expr, $float:ty, $wrap:expr, model: $model:literal, $job:ident($($argument:expr),*)) => {{
         macro_rules! on {
             ($simd:expr) => {
-                $job(Compiled::<_, _, $model>($simd, $vector(Vector::<_, $float>::new($simd))), $($argument),*)
+                $job(Compiled::<_, _, $model>($simd, $wrap(Vector::<_, $float>::new($simd))), $($argument),*)
             };
         }
         match $unit.0 {
-            Token::Scalar => $job($scalar(Scalar::<$float>::NEW), $($argument),*),
+            Token::Scalar => $job($wrap(Scalar::<$float>::NEW), $($argument),*),
             #[cfg(target_arch = "x86_64")]
             Token::Avx2(simd) => on!(simd),
             #[cfg(target_arch = "x86_64")]
@@ -112,19 +111,19 @@ macro_rules! on_unit {
     }};
 }
 
-/// Exact arithmetic runs two vectors side by side. The model gives a processor enough to do with one.
+/// Exact profiles have an algebra of their own, which carries nothing of the model.
 macro_rules! dispatch {
     (f32, $unit:expr, $profile:expr, $($job:tt)*) => {
         if $profile.ftz {
-            on_unit!($unit, f32, Flushed, Flushed, model: true, $($job)*)
+            on_unit!($unit, f32, Flushed, model: true, $($job)*)
         } else if $profile.departs_from_ieee() {
-            on_unit!($unit, f32, identity, identity, model: true, $($job)*)
+            on_unit!($unit, f32, identity, model: true, $($job)*)
         } else {
-            on_unit!($unit, f32, identity, Pair, model: false, $($job)*)
+            on_unit!($unit, f32, identity, model: false, $($job)*)
         }
     };
     (f64, $unit:expr, $profile:expr, $($job:tt)*) => {
-        on_unit!($unit, f64, identity, identity, model: false, $($job)*)
+        on_unit!($unit, f64, identity, model: false, $($job)*)
     };
 }
 

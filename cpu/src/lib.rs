@@ -21,7 +21,6 @@
 
 mod compiled;
 mod jobs;
-mod pair;
 mod transpose;
 mod unit;
 mod vector;

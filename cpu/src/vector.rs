@@ -177,7 +177,10 @@ macro_rules! vector {
                     offset: usize,
                 ) -> [Self::Value; 4] {
                     let rows = &rows[..Self::COUNT];
-                    self.0.$gather(#[inline(always)] |lane| table[rows[lane] as usize * stride + offset])
+                    // Checking the whole row lets the calls for its several offsets share one check.
+                    self.0.$gather(#[inline(always)] |lane| {
+                        table[rows[lane] as usize * stride..][..stride][offset]
+                    })
                 }
             }
         }

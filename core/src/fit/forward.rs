@@ -16,6 +16,11 @@ use crate::surface::Surface;
 use crate::transport::{Arrival, Departure, transport};
 use crate::{change, isolated, record, when};
 
+/// Under a wide prior the first hits throw the estimate far off, so a fit that is seeded from its
+/// hits stays with the seed's trajectory until q/p is known to this fraction. From then on the
+/// estimate is the better reference: a slow track scatters and curls away from any one helix.
+const WELL_MEASURED: f64 = 0.03;
+
 /// A track between two surfaces.
 #[derive(Clone, Copy)]
 pub(super) struct Traveller<A: Algebra, C> {
@@ -77,7 +82,9 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
             when!(first | thorough, (), self.keep(row, Slots::<A, F>::FILTERED, state));
 
             // The first round may follow the filter. Later ones follow the track smoothed before.
-            let mut target = (running & measured, state.reference + state.deviation);
+            let known = (state.reference[QOP] * WELL_MEASURED).squared();
+            let trusted = running | F::matrix(&state.covariance)[(QOP, QOP)].lt(known);
+            let mut target = (trusted & measured, state.reference + state.deviation);
             if let Some(round) = round {
                 target = when!(round.is_refit(), target, self.smoothed_before(row, state));
             }
@@ -160,7 +167,7 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         let a = self.math.algebra;
         let (mut side, mut role) = (a.real(1.0), a.real(Role::Measured.code()));
         if let Some(round) = round {
-            side = self.choose_side(row, surface, state, round);
+            side = self.choose_side(row, surface, state, &tally, round);
         }
         let mut innovation = self.innovation(surface, step, side, state);
         if round.is_some() {

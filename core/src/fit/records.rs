@@ -26,7 +26,7 @@ record!(Constants { field, mass, passes, chi2_cut });
 pub struct Seed<A: Algebra> {
     /// Added to the centre of its surface, since each track may have a perigee of its own.
     pub origin: Vector3<A>,
-    /// 1 to linearise at the running estimate, or 0 to do so about the seed's own trajectory.
+    /// 1 to linearise at the running estimate, or 0 to start with the seed's own trajectory.
     pub running: Real<A>,
     /// The prior's mean.
     pub parameters: Vector5<A>,

@@ -5,6 +5,10 @@
 //! lowers χ², or else drops the worst measurement above the cut. One at a time, because a bad
 //! measurement makes its neighbours look bad too. Every round but the first is linearised about the
 //! smoothed track of the one before.
+//!
+//! A wrong side on one of the first wires, where the filter knew little, can lead it so far astray
+//! that no single change helps. So a track with wires and an absurd χ² starts again, taking each of
+//! its first measurements in turn on the side that it would not have chosen.
 
 use super::port::walk;
 use super::trail::{Leg, Slots, State, Tally};
@@ -21,7 +25,14 @@ use crate::{change, isolated, record, repeat, when};
 pub const MAX_PASSES: u32 = 16;
 
 /// After this many rounds, the last one stands.
-const MAX_ROUNDS: u32 = 64;
+const MAX_ROUNDS: u32 = 256;
+
+/// The χ² for each coordinate above which a track with wires starts again.
+const ASTRAY: f64 = 4.0;
+
+/// How many of the first measurements are tried the other way. If none helps, one more start goes
+/// back to the first choice.
+const RESTARTS: f64 = 6.0;
 
 /// A wire changes sides for no less χ² than this, so that rounding cannot swing it to and fro.
 const LEAST_GAIN: f64 = 0.01;
@@ -41,14 +52,16 @@ record!(Change { row, side, gain });
 /// One pass out and back.
 #[derive(Clone, Copy)]
 pub(super) struct Round<A: Algebra> {
-    /// Counted from 0.
+    /// How often the fit has started again.
+    restarts: Real<A>,
+    /// Counted from 0 since the last start.
     number: Real<A>,
     /// What the round before decided.
     change: Change<A>,
     /// The lanes that need no further round.
     settled: Mask<A>,
 }
-record!(Round { number, change, settled });
+record!(Round { restarts, number, change, settled });
 
 impl<A: Algebra> Round<A> {
     #[inline(always)]
@@ -62,8 +75,9 @@ impl<A: Algebra> Round<A> {
 struct Findings<A: Algebra> {
     flip: Change<A>,
     drop: Change<A>,
+    has_wires: Mask<A>,
 }
-record!(Findings { flip, drop });
+record!(Findings { flip, drop, has_wires });
 
 impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     /// The account of the last round, and its smoothed state on the first measured surface.
@@ -73,13 +87,16 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         let start: (Round<A>, Tally<A>, State<A, F>) = Record::zero(a);
         let (_, tally, first) = repeat!(MAX_ROUNDS, a.mask(true), start, |(round, _, _)| {
             let (tally, last) = self.forward(Some(&round));
-            let Findings { flip, drop } = self.review(&round, &tally, &last);
+            let Findings { flip, drop, has_wires } = self.review(&round, &tally, &last);
+            let astray = flip.row.equals(0.0) & tally.chi2.gt(tally.coordinates * ASTRAY);
+            let restart = has_wires & (astray | !tally.is_ok()) & round.restarts.le(RESTARTS);
+            let restarts = round.restarts + restart.pick(1.0, 0.0);
+            let number = restart.pick(0.0, round.number + 1.0);
             let change = flip.row.gt(0.0).select(flip, drop);
-            let number = round.number + 1.0;
             let finished = change.row.equals(0.0) & number.ge(self.constants.passes);
-            let settled = finished | !tally.is_ok();
+            let settled = (finished | !tally.is_ok()) & !restart;
             let first = self.kept(self.port.row(Landmark::First), Slots::<A, F>::SMOOTHED);
-            ((Round { number, change, settled }, tally, first), settled)
+            ((Round { restarts, number, change, settled }, tally, first), settled)
         });
         (tally, first)
     }
@@ -92,10 +109,12 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         row: P::Row,
         surface: &Surface<A>,
         predicted: &State<A, F>,
+        tally: &Tally<A>,
         round: &Round<A>,
     ) -> Real<A> {
-        let negative = (predicted.reference[LOC0] + predicted.deviation[LOC0]).lt(0.0);
-        let side = (surface.is(Kind::Wire) & negative).pick(-1.0, 1.0);
+        let contrary = round.restarts.equals(tally.coordinates + 1.0) & round.restarts.le(RESTARTS);
+        let side = likely_side::<A, F>(surface, predicted);
+        let side = (contrary & surface.is(Kind::Wire)).pick(-side, side);
         let side = when!(round.is_refit(), side, {
             let changed = self.port.number(row).equals(round.change.row);
             changed.pick(round.change.side, self.kept(row, Slots::<A, F>::SIDE))
@@ -167,9 +186,8 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
 
         let side = self.kept(row, Slots::<A, F>::SIDE);
         let (in_use, wire) = (!side.equals(0.0), surface.is(Kind::Wire));
-        let likely =
-            (wire & (others.reference[LOC0] + others.deviation[LOC0]).lt(0.0)).pick(-1.0, 1.0);
-        let side = in_use.pick(side, likely);
+        findings.has_wires = findings.has_wires | wire;
+        let side = in_use.pick(side, likely_side::<A, F>(&surface, &others));
         let innovation = self.innovation(&surface, &step, side, &others);
         let chi2 =
             F::update(self.math, Site::Smoother, &mut { others.covariance }, &innovation).chi2;
@@ -214,4 +232,11 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
             SurfaceState { role: leg.role, chi2, predicted, filtered, smoothed, unbiased }
         })
     }
+}
+
+/// −1 where `state` passes a wire on its negative side, and 1 everywhere else.
+#[inline(always)]
+fn likely_side<A: Algebra, F: Filter<A>>(surface: &Surface<A>, state: &State<A, F>) -> Real<A> {
+    let negative = (state.reference[LOC0] + state.deviation[LOC0]).lt(0.0);
+    (surface.is(Kind::Wire) & negative).pick(-1.0, 1.0)
 }

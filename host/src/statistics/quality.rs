@@ -83,7 +83,7 @@ impl Quality {
         for i in 0..options.fitted_parameters() {
             self.pulls[i].add(error[i] / sigmas[i]);
         }
-        if options.has_field() && solution.perigee[QOP].abs() > 5.0 * sigmas[QOP] {
+        if options.has_field() && truth[QOP].abs() > 5.0 * sigmas[QOP] {
             let scale = solution.perigee[QOP] / truth[QOP];
             self.momentum_scale.add(scale);
             self.wrong_charges += u64::from(scale < 0.0);

@@ -1,0 +1,34 @@
+//! The fit, against closed forms, dense least squares, its peers and itself.
+
+/// Makes each function of a backend's spec a test on the CPU's backends, and one on a card's.
+macro_rules! on_every_backend {
+    ($($test:ident),* $(,)?) => {
+        mod on_the_cpu {$(
+            #[test]
+            fn $test() {
+                ["f64", "cpu-f64", "cpu-f32", "cpu-f32:fast"].into_iter().for_each(super::$test);
+            }
+        )*}
+
+        #[cfg(feature = "cuda")]
+        mod on_a_card {$(
+            #[test]
+            #[ignore = "needs a card"]
+            fn $test() {
+                ["cuda-f64", "cuda-f32", "cuda-f32:fast"].into_iter().for_each(super::$test);
+            }
+        )*}
+    };
+}
+
+mod acts;
+mod dense;
+mod equal_bits;
+mod faults_of_geometry;
+mod faults_of_numbers;
+mod outliers;
+mod population;
+mod stage;
+mod symmetry;
+mod traccc;
+mod transport;

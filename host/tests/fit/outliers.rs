@@ -1,0 +1,125 @@
+//! Measurements that are wrong, and wires, which do not say on which side they were passed.
+
+use std::f64::consts::TAU;
+
+use helixfit::detector::{Detector, Shape};
+use helixfit::fit::Role;
+use helixfit::nalgebra::{Rotation3, Vector3};
+use helixfit::trajectory::Frame;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::stage::{Stage, assert_unit_pulls, surface};
+
+on_every_backend!(
+    displaced_hits_are_found_and_the_pulls_recover,
+    a_drift_distance_takes_the_side_of_the_track,
+    unbiased_residuals_have_unit_pulls,
+);
+
+/// Moves this fraction of the hits by 20 σ in one coordinate, and returns their ids for each track.
+pub fn displace(stage: &mut Stage, fraction: f64) -> Vec<Vec<u64>> {
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    let mut moved = vec![Vec::new(); stage.tracks.len()];
+    for (track, moved) in stage.tracks.iter_mut().zip(&mut moved) {
+        for measurement in &mut track.measurements {
+            if random.random_bool(fraction) {
+                let coordinate =
+                    measurement.coordinates[random.random_range(0..2)].as_mut().unwrap();
+                coordinate.value +=
+                    coordinate.variance.sqrt() * if random.random() { 20.0 } else { -20.0 };
+                moved.push(measurement.id);
+            }
+        }
+    }
+    moved
+}
+
+/// Sixteen layers of wires with alternating stereo angles, and seeded tracks.
+pub fn chamber(tracks: usize) -> Stage {
+    let mut wires = Vec::new();
+    for layer in 0..16 {
+        let radius = 300.0 + 25.0 * f64::from(layer);
+        let count = (TAU * radius / 20.0) as u32;
+        let stereo = Rotation3::new(Vector3::x() * if layer % 2 == 0 { 0.06 } else { -0.06 });
+        for wire in 0..count {
+            let turn = Rotation3::new(Vector3::z() * TAU * f64::from(wire) / f64::from(count));
+            let shape = Shape::Wire { reach: 10.0, half_length: 800.0 };
+            wires.push(surface(
+                wires.len() as u64 + 1,
+                shape,
+                turn * Vector3::x() * radius,
+                (turn * stereo).into(),
+            ));
+        }
+    }
+    let mut stage = Stage::simulated(Detector::new(wires).unwrap(), tracks, |settings| {
+        (settings.pt, settings.eta, settings.resolution) = ([1.0, 20.0], 0.8, Some([0.05; 2]));
+    });
+    stage.options.inflate = 100.0;
+    stage.seeded()
+}
+
+fn displaced_hits_are_found_and_the_pulls_recover(spec: &str) {
+    let mut stage = Stage::tracker(2000, [10.0, 100.0]);
+    let moved = displace(&mut stage, 0.02);
+    let uncut = stage.quality(spec);
+    assert!(uncut.absurd > 200 && uncut.pulls[0].tails > 20 && uncut.outliers == 0);
+
+    (stage.options.chi2_cut, stage.options.states) = (Some(15.0), true);
+    let (mut found, mut innocent) = (0, 0);
+    for (solution, moved) in stage.solve(spec).iter().zip(&moved) {
+        for dropped in solution.states.iter().filter(|crossing| crossing.role == Role::Outlier) {
+            *(if moved.contains(&dropped.measurement.unwrap()) {
+                &mut found
+            } else {
+                &mut innocent
+            }) += 1;
+        }
+    }
+    let (moved, quality) = (moved.concat().len(), stage.quality(spec));
+    println!(
+        "{spec}: found {found} of {moved}, and {innocent} others; {}",
+        helixfit::report::quality_text(&quality)
+    );
+    assert!(
+        100 * found >= 95 * moved && 10 * innocent < moved,
+        "{spec}: {found} of {moved}, and {innocent} others"
+    );
+    assert!(quality.pulls.iter().all(|pulls| (pulls.core.width().unwrap() - 1.0).abs() < 0.1));
+}
+
+fn a_drift_distance_takes_the_side_of_the_track(spec: &str) {
+    let mut stage = chamber(500);
+    stage.options.states = true;
+    let mut sides = [0; 2];
+    for (track, solution) in stage.tracks.iter().zip(stage.solve(spec)) {
+        for crossing in &solution.states {
+            let measurement =
+                track.measurements.iter().find(|m| Some(m.id) == crossing.measurement).unwrap();
+            let (hit, wire) =
+                (measurement.truth.unwrap(), stage.detector.surface(crossing.surface).unwrap());
+            let [truth, _] = Frame::from(wire).local(&hit.position, &hit.momentum.normalize());
+            assert!(measurement.coordinates[0].unwrap().value >= 0.0);
+            assert!(
+                (crossing.smoothed.parameters[0] - truth).abs() < 0.3,
+                "{spec}: track {}",
+                track.id
+            );
+            sides[usize::from(truth > 0.0)] += 1;
+        }
+    }
+    assert!(sides.iter().all(|&count| count > 2000));
+    assert_unit_pulls(&stage.quality(spec), 5, 0.15, spec);
+}
+
+fn unbiased_residuals_have_unit_pulls(spec: &str) {
+    let mut stage = Stage::tracker(400, [0.5, 1000.0]);
+    stage.options.states = true;
+    let mut pulls = helixfit::statistics::Pulls::default();
+    for crossing in stage.solve(spec).iter().flat_map(|solution| &solution.states) {
+        crossing.residuals.iter().flatten().for_each(|residual| pulls.add(residual.pull()));
+    }
+    assert!(pulls.core.count() > 8000 && pulls.tails == 0);
+    assert!((pulls.core.width().unwrap() - 1.0).abs() < 0.04, "{spec}: {pulls:?}");
+}
