@@ -39,6 +39,13 @@ pub struct Track {
     pub truth: Option<Particle>,
 }
 
+impl Track {
+    /// Track number `id` of an event, without a seed or truth.
+    pub fn new(event: u64, id: u64, measurements: Vec<Measurement>) -> Self {
+        Self { event, id: TrackId::Number(id), measurements, seed: None, truth: None }
+    }
+}
+
 /// One or two local coordinates, measured on a surface and uncorrelated.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Measurement {
@@ -50,6 +57,15 @@ pub struct Measurement {
     pub coordinates: [Option<Coordinate>; 2],
     /// Where the track's particle really crossed, if that is known.
     pub truth: Option<Hit>,
+}
+
+impl Measurement {
+    /// Both local coordinates, with their uncertainties.
+    pub fn pixel(id: u64, surface: GeometryId, local: [f64; 2], sigmas: [f64; 2]) -> Self {
+        let coordinates =
+            [0, 1].map(|k| Some(Coordinate { value: local[k], variance: sigmas[k] * sigmas[k] }));
+        Self { id, surface, coordinates, truth: None }
+    }
 }
 
 /// A measured local coordinate.

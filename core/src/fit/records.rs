@@ -187,3 +187,5 @@ impl fmt::Display for Status {
         f.write_str(self.name())
     }
 }
+
+impl std::error::Error for Status {}

@@ -94,8 +94,8 @@ impl<A: Algebra, F: Filter<A>> Slots<A, F> {
     }
 }
 
-/// The numbers at the start of each row's scratch memory that the backward filter reads.
-pub const TRAIL_WIDTH: usize = Slots::<Reference, filter::Stable>::FILTERED.0;
+/// The numbers at the start of each row's scratch memory that the backward filter always reads.
+pub const TRAIL_WIDTH: usize = Slots::<Reference, filter::Stable>::HIT.0;
 
 /// The numbers of scratch memory that one row of one track needs.
 pub fn scratch_width(filter: FilterKind, plan: Plan) -> usize {

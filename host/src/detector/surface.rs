@@ -4,7 +4,7 @@ use std::fmt;
 
 use nalgebra::{Matrix3, Vector3};
 
-use super::Material;
+use super::{Material, Slab};
 
 /// The name of a surface in the event files. It needs all 64 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -31,6 +31,24 @@ pub struct Surface {
     pub sensitive: bool,
     /// What a track crosses here.
     pub material: Material,
+}
+
+impl Surface {
+    /// A flat module without material, whose loc0 and loc1 run along the unit vectors `u` and `v`.
+    pub fn plane(
+        id: GeometryId,
+        centre: Vector3<f64>,
+        [u, v]: [Vector3<f64>; 2],
+        outline: Outline,
+    ) -> Self {
+        let (axes, shape) = (Matrix3::from_columns(&[u, v, u.cross(&v)]), Shape::Plane(outline));
+        Self { id, centre, axes, shape, sensitive: true, material: Material::Vacuum }
+    }
+
+    /// The same surface, made of `slab`.
+    pub fn made_of(self, slab: Slab) -> Self {
+        Self { material: Material::Homogeneous(slab), ..self }
+    }
 }
 
 /// The kind of a surface, which sets the meaning of (loc0, loc1), and its bounds.

@@ -1,8 +1,8 @@
 //! A row of silicon planes in a test beam.
 
-use nalgebra::{Matrix3, Vector3};
+use nalgebra::Vector3;
 
-use crate::detector::{ActsId, Detector, Material, Outline, Shape, Slab, Surface};
+use crate::detector::{ActsId, Detector, Outline, Slab, Surface};
 
 const PLANES: u64 = 10;
 const SPACING: f64 = 100.0;
@@ -13,13 +13,12 @@ pub(super) const RESOLUTION: [f64; 2] = [0.01, 0.01];
 
 /// Ten square silicon planes across the x axis, at x = 100 to 1000 mm. loc0 is y and loc1 is z.
 pub fn telescope() -> Detector {
-    let plane = |number: u64| Surface {
-        id: ActsId::module(1, 2 * number, 1),
-        centre: Vector3::x() * SPACING * number as f64,
-        axes: Matrix3::from_columns(&[Vector3::y(), Vector3::z(), Vector3::x()]),
-        shape: Shape::Plane(Outline::Rectangle { min: [-HALF_SIZE; 2], max: [HALF_SIZE; 2] }),
-        sensitive: true,
-        material: Material::Homogeneous(Slab::silicon(THICKNESS)),
+    let outline = Outline::Rectangle { min: [-HALF_SIZE; 2], max: [HALF_SIZE; 2] };
+    let plane = |number: u64| {
+        let (id, centre) =
+            (ActsId::module(1, 2 * number, 1), Vector3::x() * SPACING * number as f64);
+        Surface::plane(id, centre, [Vector3::y(), Vector3::z()], outline)
+            .made_of(Slab::silicon(THICKNESS))
     };
     Detector::new((1..=PLANES).map(plane).collect()).expect("each plane is its own layer")
 }
