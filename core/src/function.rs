@@ -66,11 +66,19 @@ impl Function {
     /// one with no payload, since processors differ in theirs.
     #[inline(always)]
     pub fn evaluate<A: Native>(self, math: Math<A>, [mut x, mut y]: [Real<A>; 2]) -> [Real<A>; 2] {
-        let (calls, zero) = (math.at(Site::Direction), math.algebra.real(0.0));
+        let zero = math.algebra.real(0.0);
         if math.profile.ftz {
             // Any arithmetic flushes a subnormal argument.
             (x, y) = (x + zero.copysign(x), y + zero.copysign(y));
         }
+        let [first, second] = self.apply(math, [x, y]);
+        [first.equals(first).pick(first, f64::NAN), second.equals(second).pick(second, f64::NAN)]
+    }
+
+    /// [`Self::evaluate`] as a kernel would call it, with no care for its arguments or its NaN.
+    #[inline(always)]
+    pub fn apply<A: Native>(self, math: Math<A>, [x, y]: [Real<A>; 2]) -> [Real<A>; 2] {
+        let (calls, zero) = (math.at(Site::Direction), math.algebra.real(0.0));
         let (first, second) = match self {
             Self::Sin | Self::Cos | Self::SinCos => {
                 let (sin, cos) = calls.sin_cos_of_any(x);
@@ -91,6 +99,6 @@ impl Function {
             Self::NaiveHypot => (calls.sqrt(x.mul_add(x, y.squared())), zero),
             Self::Atan2 => (calls.atan2(x, y), zero),
         };
-        [first.equals(first).pick(first, f64::NAN), second.equals(second).pick(second, f64::NAN)]
+        [first, second]
     }
 }

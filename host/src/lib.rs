@@ -34,6 +34,7 @@ pub mod detector;
 mod error;
 pub mod event;
 pub mod fit;
+pub mod functions;
 pub mod io;
 mod navigate;
 pub mod report;

@@ -17,11 +17,12 @@ pub fn atan2<A: Algebra>(y: Real<A>, x: Real<A>) -> Real<A> {
     let steep = y.abs().gt(x.abs());
     let (short, long) = steep.select((x.abs(), y.abs()), (y.abs(), x.abs()));
 
-    // Above tan(π/8), measure from the diagonal. Halving keeps the sum of huge sides finite.
-    let diagonal = short.gt(long * (SQRT_2 - 1.0));
-    let scale = long.gt(1.0).pick(0.5, 1.0);
-    let (rise, run) = diagonal
-        .select(((short - long) * scale, short.mul_add(scale, long * scale)), (short, long));
+    // Above tan(π/8), measure from the diagonal. The scale keeps the sum of huge sides finite, and
+    // gives subnormal ones enough digits to tell.
+    let scale = long.gt(1.0).pick(0.5, 1024.0);
+    let (near, far) = (short * scale, long * scale);
+    let diagonal = near.gt(far * (SQRT_2 - 1.0));
+    let (rise, run) = diagonal.select((near - far, near + far), (short, long));
     // Equal sides may be 0/0 or ∞/∞.
     let equal = short.equals(long);
     let t = equal.pick(0.0, rise / run);

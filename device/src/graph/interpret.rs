@@ -124,6 +124,9 @@ impl<F: Float> Thread<'_, F> {
             Op::Select(mask, yes, no) => self.get(if flag(mask) { yes } else { no }),
             Op::Bits(op, x) => algebra.bits(op, real(x)).pattern(),
             Op::Approximate(instruction, x) => algebra.approximate(instruction, real(x)).pattern(),
+            Op::Call(call, a, b) => {
+                F::narrow(call.evaluate(real(a).widen(), real(b).widen())).pattern()
+            }
             Op::IntMulAdd(a, b, c) => int(a).wrapping_mul(int(b)).wrapping_add(int(c)).into(),
             Op::IntLess(a, b) => (int(a) < int(b)).into(),
             Op::IntToReal(x) => F::narrow(int(x).into()).pattern(),

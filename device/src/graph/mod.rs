@@ -8,10 +8,12 @@
 
 mod control;
 mod interpret;
+mod library;
 mod prune;
 mod tracer;
 
 pub use interpret::Memory;
+pub use library::Call;
 pub use tracer::{Int, Tape, Tracer};
 
 use helixfit_core::algebra::{Binary, Bits, Comparison, Instruction, Logic, Unary};
@@ -66,6 +68,8 @@ pub enum Op {
     Bits(Bits, Id),
     /// An approximate instruction.
     Approximate(Instruction, Id),
+    /// A function of C's library. One that takes one argument has it twice.
+    Call(Call, Id, Id),
     /// `a · b + c` for integers, wrapping.
     IntMulAdd(Id, Id, Id),
     /// `a < b` for integers.
@@ -150,6 +154,7 @@ impl Op {
             Self::Binary(_, a, b)
             | Self::Compare(_, a, b)
             | Self::Logic(_, a, b)
+            | Self::Call(_, a, b)
             | Self::IntLess(a, b) => vec![a, b],
             Self::MulAdd(a, b, c) | Self::Select(a, b, c) | Self::IntMulAdd(a, b, c) => {
                 vec![a, b, c]

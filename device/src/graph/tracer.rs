@@ -7,7 +7,6 @@ use std::marker::PhantomData;
 use helixfit_core::algebra::{
     Algebra, Binary, Bits, Comparison, Float, Instruction, Logic, Mask, Native, Real, Record, Unary,
 };
-use helixfit_core::elementary::Own;
 
 use super::{Address, Buffer, BufferId, Id, Op, Program, Statement, Type, prune};
 
@@ -19,6 +18,8 @@ pub struct Tape {
     /// The open blocks, outermost first.
     pub(super) blocks: Vec<Block>,
     buffers: Vec<Buffer>,
+    /// Whether elementary functions are recorded as calls, and not step by step.
+    pub(super) calls_library: bool,
 }
 
 #[derive(Debug, Default)]
@@ -148,7 +149,7 @@ impl<'t, F: Float> Tracer<'t, F> {
 impl<F: Float> Algebra for Tracer<'_, F> {
     type Value = Id;
     type Flag = Id;
-    type Functions = Own;
+    type Functions = Self;
     const DIGITS: u32 = F::DIGITS;
 
     fn constant(self, x: f64) -> Id {

@@ -22,6 +22,15 @@ pub fn fit<F: Float>(profile: &Profile, plan: Plan) -> Program {
     })
 }
 
+/// [`fit`] with its elementary functions left to C's library, for [`crate::cuda_c`].
+pub fn fit_with_library<F: Float>(profile: &Profile, plan: Plan) -> Program {
+    Tracer::<F>::trace("helixfit_fit", profile.ftz, |t| {
+        t.call_library();
+        let port = Global::new(t, scratch_width(profile.filter, plan));
+        helixfit_core::fit::fit(Math { algebra: t, profile }, plan, &port);
+    })
+}
+
 /// The buffer `groups`, and the rows of scratch memory that the longest group needs.
 pub(crate) fn group_table(groups: &[Group]) -> (Vec<[u32; 4]>, u32) {
     let table = groups.iter().map(|group| [group.start, group.first, group.inward, group.rows]);

@@ -5,8 +5,8 @@ mod function;
 
 #[cfg(feature = "cuda")]
 pub(crate) use fit::group_table;
-pub use fit::{fit, interpret_fit};
-pub use function::function;
+pub use fit::{fit, fit_with_library, interpret_fit};
+pub use function::{CALLS_PER_ROUND, function, repeated_function};
 
 use crate::graph::{Buffer, Type};
 

@@ -51,6 +51,7 @@ impl Emitter<'_> {
                 format!("selp.{real}")
             }
             Op::Approximate(instruction, _) => approximate(instruction).into(),
+            Op::Call(call, ..) => panic!("PTX has no {call:?}: print this program as CUDA C++"),
             Op::IntMulAdd(..) => "mad.lo.u32".into(),
             Op::IntLess(..) => "setp.lt.u32".into(),
             Op::IntToReal(_) => format!("cvt.rn.{real}.u32"),
@@ -95,7 +96,7 @@ impl Emitter<'_> {
 }
 
 /// `div.approx` is missing on purpose: drivers differ in what they make of it.
-fn approximate(instruction: Instruction) -> &'static str {
+pub(crate) fn approximate(instruction: Instruction) -> &'static str {
     match instruction {
         Instruction::Rcp => "rcp.approx.ftz.f32",
         Instruction::Sqrt => "sqrt.approx.ftz.f32",

@@ -3,9 +3,10 @@
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use helixfit::Spec;
+use helixfit::profile::Profile;
 use helixfit_core::fit::Plan;
 use helixfit_device::ptx::Architecture;
-use helixfit_device::{kernels, ptx};
+use helixfit_device::{cuda_c, kernels, ptx};
 
 use super::Ending;
 use super::output::{print, warn};
@@ -17,8 +18,19 @@ pub struct Ptx {
     /// The backend and its settings
     #[arg(short, long, value_name = "SPEC", default_value = "cuda-f32")]
     backend: Spec,
+    /// The language to print
+    #[arg(long, value_enum, default_value_t = Language::Ptx)]
+    emit: Language,
     #[command(flatten)]
     target: Target,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Language {
+    /// What the driver is given
+    Ptx,
+    /// CUDA C++ that calls sinf, sqrtf and so on, for nvcc
+    Cuda,
 }
 
 /// Which of a spec's kernels, and for which cards.
@@ -43,7 +55,7 @@ enum Work {
 }
 
 impl Target {
-    pub fn ptx(&self, spec: &Spec) -> String {
+    fn kernel(&self, spec: &Spec) -> (Profile, Plan) {
         let (profile, notice) = self.arch.adapt(spec.profile());
         notice.into_iter().for_each(warn);
         let plan = match self.plan {
@@ -51,15 +63,34 @@ impl Target {
             Work::Thorough => Plan::Thorough,
             Work::States => Plan::WithStates,
         };
+        (profile, plan)
+    }
+
+    pub fn ptx(&self, spec: &Spec) -> String {
+        let (profile, plan) = self.kernel(spec);
         let trace =
             if spec.backend().is_single() { kernels::fit::<f32> } else { kernels::fit::<f64> };
         ptx::emit(&trace(&profile, plan), self.arch)
+    }
+
+    fn cuda(&self, spec: &Spec) -> String {
+        let (profile, plan) = self.kernel(spec);
+        if profile.ftz {
+            warn("C++ cannot ask for ftz; give nvcc --ftz=true");
+        }
+        cuda_c::emit(&match spec.backend().is_single() {
+            true => kernels::fit_with_library::<f32>(&profile, plan),
+            false => kernels::fit_with_library::<f64>(&profile, plan),
+        })
     }
 }
 
 impl Ptx {
     pub(super) fn run(self) -> Result<Ending> {
-        print(self.target.ptx(&self.backend))?;
+        print(match self.emit {
+            Language::Ptx => self.target.ptx(&self.backend),
+            Language::Cuda => self.target.cuda(&self.backend),
+        })?;
         Ok(Ending::Done)
     }
 }

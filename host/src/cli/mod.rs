@@ -1,11 +1,13 @@
 //! The commands, and how they end.
 
+mod audit;
 mod backends;
 mod bench;
 mod compare;
 mod fit;
 mod input;
 mod kernel;
+mod math;
 mod output;
 mod simulate;
 
@@ -39,6 +41,10 @@ enum Command {
     /// List the backends, settings and sites, and what this machine can run
     Backends,
     Ptx(kernel::Ptx),
+    Audit(audit::Audit),
+    /// Evaluate, measure and time the elementary functions, or check their model on a card
+    #[command(subcommand)]
+    Math(math::Math),
     /// Print completions for a shell
     Completions {
         /// The shell to print them for
@@ -61,6 +67,8 @@ pub fn main() -> ExitCode {
         Command::Simulate(command) => command.run(),
         Command::Backends => backends::run(),
         Command::Ptx(command) => command.run(),
+        Command::Audit(command) => command.run(),
+        Command::Math(command) => command.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "helixfit", &mut script);

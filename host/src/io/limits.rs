@@ -8,6 +8,8 @@ pub const PREAMBLE: u64 = 1000;
 pub const TABLE: u64 = 64 << 30;
 /// Bytes in a JSON file, unpacked. It is held in memory while it is parsed.
 pub const JSON: u64 = 2 << 30;
+/// Bytes in any other text that is held in memory, such as PTX.
+pub const TEXT: u64 = 2 << 30;
 /// Levels of nesting in a JSON file.
 pub const JSON_DEPTH: usize = 64;
 /// How many times its own size a gzip file may unpack to. Real files stay below 100.

@@ -34,3 +34,4 @@ pub use events::{Census, Event};
 pub use geometry::read_detector;
 pub use output::Output;
 pub(crate) use recording::Recording;
+pub use text::read_text;

@@ -16,6 +16,15 @@ pub fn open(path: &Path, limit: u64) -> Result<Box<dyn Read>, Error> {
     unpack(path, limit).map_err(|cause| Error::reading(path, &cause))
 }
 
+/// The whole text of a file, packed or not. Bytes that are no UTF-8 are replaced.
+pub fn read_text(path: &Path) -> Result<String, Error> {
+    let mut bytes = Vec::new();
+    let read = open(path, limits::TEXT)?.read_to_end(&mut bytes);
+    read.map_err(|cause| Error::reading(path, &cause))?;
+    Ok(String::from_utf8(bytes)
+        .unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into()))
+}
+
 /// The start of a file's text in lower case, to tell its format by.
 pub fn opening(path: &Path) -> Result<String, Error> {
     let mut start = Vec::new();

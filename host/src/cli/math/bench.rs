@@ -1,0 +1,61 @@
+//! `helixfit math bench`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use helixfit::functions::{Function, rate};
+use helixfit::report::{Table, significant};
+use helixfit::{Spec, backend};
+use serde_json::json;
+
+use crate::cli::Ending;
+use crate::cli::output::{Sink, report, warn};
+
+/// Time functions: on one core from its first-level cache, or on the whole card in registers
+#[derive(Args)]
+#[command(after_help = "Example:\n  helixfit math bench sincos hypot -b cuda-f32 -b cuda-f32:fast")]
+pub struct Bench {
+    /// The functions [default: all]
+    #[arg(value_name = "FUNCTION", value_parser = super::function())]
+    functions: Vec<Function>,
+    /// A backend to time; repeat it for more [default: all that this machine has]
+    #[arg(short, long = "backend", value_name = "SPEC")]
+    backends: Vec<Spec>,
+    /// Also write the figures as JSON
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+}
+
+impl Bench {
+    pub(super) fn run(self) -> Result<Ending> {
+        let mut specs = self.backends;
+        if specs.is_empty() {
+            let all = ["f64", "cpu-f64", "cpu-f32", "cuda-f64", "cuda-f32", "cuda-f32:fast"];
+            let usable = if backend::card_name().is_ok() { &all[..] } else { &all[..3] };
+            specs = usable.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
+        }
+        specs.iter().try_for_each(Spec::check)?;
+        let json = Sink::optional(self.json.as_deref())?;
+
+        let mut table = Table::new(&[("", &["function", "backend", "calls/s", "on"])]);
+        let mut rates = Vec::new();
+        for function in super::measured(self.functions) {
+            for spec in &specs {
+                let rate = rate(function, spec)?;
+                rate.notice.iter().for_each(warn);
+                let model =
+                    if rate.speed_is_modelled { ", modelling NVIDIA's instructions" } else { "" };
+                table.push([
+                    rate.function.into(),
+                    rate.spec.clone(),
+                    significant(rate.calls_per_s, 3),
+                    format!("{}{model}", rate.hardware),
+                ]);
+                rates.push(rate);
+            }
+        }
+        report(table, json, &json!({ "format": 1, "functions": rates }))?;
+        Ok(Ending::Done)
+    }
+}
