@@ -3,7 +3,9 @@
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use helixfit_core::algebra::{Float, Functions, Real, Scalar};
-use helixfit_core::elementary::{Own, atan2, cos, exp2, frexp, hypot, ldexp, ln, log2, sin, sin_cos, tanh};
+use helixfit_core::elementary::{
+    Own, atan2, cos, exp2, frexp, hypot, ldexp, ln, log2, sin, sin_cos, tanh,
+};
 
 const SAMPLES: u64 = 200_000;
 const EDGES: [f64; 5] = [0.0, -0.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
@@ -210,7 +212,8 @@ fn sides<F: Float>() -> Vec<(f64, f64)> {
 /// cancels 30 and 61 bits. The cosines were computed with mpmath at 2000 bits.
 #[test]
 fn sin_cos_survives_the_worst_cancellation_of_each_format() {
-    let (single, double) = (libm::ldexp(16_367_173.0, 72), libm::ldexp(6_381_956_970_095_103.0, 797));
+    let (single, double) =
+        (libm::ldexp(16_367_173.0, 72), libm::ldexp(6_381_956_970_095_103.0, 797));
     assert_within(2.0, cos(real::<f32>(single)), -1.6147697982476211e-09, &[single]);
     assert_within(2.0, cos(real::<f64>(double)), -4.687165924254628e-19, &[double]);
     assert_sin_cos::<f32>(2.0 * single);

@@ -102,6 +102,13 @@ impl Printer<'_> {
                     let values = ids.iter().map(|&id| name(id)).collect::<Vec<_>>().join(", ");
                     self.line(format!("{place} = {vector}{{{values}}};"));
                 }
+                Statement::Prefetch(address) => {
+                    let (_, place) = self.place(address, 1);
+                    let address = format!("__cvta_generic_to_global(&{place})");
+                    self.line(format!(
+                        r#"asm volatile("prefetch.global.L2 [%0];" :: "l"({address}));"#
+                    ));
+                }
                 Statement::If(flag, inner) => {
                     let head = format!("if ({})", name(*flag));
                     self.braces(&head, |printer| printer.block(inner, declared));

@@ -10,10 +10,12 @@ pub use function::{CALLS_PER_ROUND, function, repeated_function};
 
 use crate::graph::{Buffer, Type};
 
-const fn input(name: &'static str, holds: Type) -> Buffer {
+/// A buffer that a kernel only reads.
+pub const fn input(name: &'static str, holds: Type) -> Buffer {
     Buffer { name, holds, written: false }
 }
 
-const fn output(name: &'static str) -> Buffer {
+/// A buffer of reals that a kernel writes.
+pub const fn output(name: &'static str) -> Buffer {
     Buffer { name, holds: Type::Real, written: true }
 }

@@ -39,6 +39,23 @@ impl<F: Float + Pod> CudaFit<F> {
         Ok(Self::with_kernel(kernel, profile, plan, tables))
     }
 
+    /// The same with the kernel as another compiler made it.
+    ///
+    /// # Safety
+    ///
+    /// `ptx` must be built from [`kernels::fit_with_library`] for this format, profile and plan.
+    #[allow(unsafe_code)]
+    pub unsafe fn from_ptx(
+        card: &Arc<Card>,
+        profile: &Profile,
+        plan: Plan,
+        tables: Tables<F>,
+        ptx: &str,
+    ) -> Result<Self, CudaError> {
+        let kernel = Kernel::from_ptx(card, &kernels::fit_with_library::<F>(profile, plan), ptx)?;
+        Ok(Self::with_kernel(kernel, profile, plan, tables))
+    }
+
     /// `kernel` must be the fit for this profile and plan.
     pub(crate) fn with_kernel(
         kernel: Kernel,

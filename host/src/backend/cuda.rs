@@ -26,7 +26,7 @@ pub fn card() -> Result<Arc<Card>, CudaError> {
     CARD.get_or_init(|| Card::open().map(Arc::new)).clone()
 }
 
-pub(super) struct Cuda<F> {
+pub(crate) struct Cuda<F> {
     fit: CudaFit<F>,
     notice: Option<String>,
 }
@@ -37,6 +37,12 @@ impl<F: Float + Pod> Cuda<F> {
         let (profile, notice) =
             Architecture::for_card(card.compute_capability()).adapt(spec.profile());
         Ok(Self { fit: CudaFit::new(&card, &profile, setup.plan, Tables::new(setup))?, notice })
+    }
+}
+
+impl<F> From<CudaFit<F>> for Cuda<F> {
+    fn from(fit: CudaFit<F>) -> Self {
+        Self { fit, notice: None }
     }
 }
 

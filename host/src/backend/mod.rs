@@ -8,6 +8,8 @@ mod spec;
 use std::time::Duration;
 
 #[cfg(feature = "cuda")]
+pub(crate) use cuda::Cuda;
+#[cfg(feature = "cuda")]
 pub use cuda::card;
 use helixfit_core::batch::{Itinerary, Results, Setup};
 pub use spec::{Backend, Spec, SpecError};

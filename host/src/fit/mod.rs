@@ -1,5 +1,7 @@
 //! Fitting tracks: navigate each, hand batches of them to a backend, and read the results back.
 
+#[cfg(feature = "cuda")]
+mod foreign;
 mod options;
 mod result;
 mod unpack;
