@@ -1,0 +1,6 @@
+//! `helixfit math` and `helixfit audit`, as a user runs them.
+
+mod audit;
+mod eval;
+mod measure;
+mod program;
