@@ -9,7 +9,8 @@ use crate::algebra::{Algebra, Real};
 /// `(t − arctan t) / t³` in powers of t².
 const ARCTAN_REST: [f64; 20] = inverse_odds(-1.0);
 
-/// The angle of (x, y) in [−π, π], with the signs and infinities of C's `atan2`. Within 3 ulp.
+/// The angle of (x, y) in [−π, π], with the signs and infinities of C's `atan2`.
+/// At most 2.23 ulp on 2 · 10⁸ drawn pairs.
 ///
 /// Its one division is always exact, as it is under nvcc's `--use_fast_math`.
 #[inline(always)]

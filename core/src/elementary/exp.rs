@@ -18,7 +18,7 @@ fn exp_m1<A: Native>(x: Real<A>) -> Real<A> {
     x.squared().mul_add(x.polynomial(cut::<A>(&EXP_REST, 6)), x)
 }
 
-/// 2ˣ. Within 1.5 ulp.
+/// 2ˣ. At most 1.05 ulp.
 #[inline(always)]
 pub fn exp2<A: Native>(x: Real<A>) -> Real<A> {
     let far = f64::from(2 * A::Float::MAX_EXPONENT - 2);
@@ -27,7 +27,7 @@ pub fn exp2<A: Native>(x: Real<A>) -> Real<A> {
     ldexp(exp_m1((x - whole) * LN_2) + 1.0, whole)
 }
 
-/// The hyperbolic tangent, as `(e²ˣ − 1) / (e²ˣ + 1)`. Within 2.5 ulp.
+/// The hyperbolic tangent, as `(e²ˣ − 1) / (e²ˣ + 1)`. At most 2.42 ulp.
 #[inline(always)]
 pub fn tanh<A: Native>(x: Real<A>) -> Real<A> {
     let [high, low, _] = pieces::<A>(LN_TWO);

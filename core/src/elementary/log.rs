@@ -10,7 +10,7 @@ use crate::algebra::{Native, Real};
 /// `(artanh z − z) / z³` in powers of z².
 const ARTANH_REST: [f64; 10] = inverse_odds(1.0);
 
-/// The natural logarithm. Within 1.5 ulp.
+/// The natural logarithm. At most 0.94 ulp.
 #[inline(always)]
 pub fn ln<A: Native>(x: Real<A>) -> Real<A> {
     let [high, low, _] = pieces::<A>(LN_TWO);
@@ -18,7 +18,7 @@ pub fn ln<A: Native>(x: Real<A>) -> Real<A> {
     at_the_edges(x, exponent.mul_add(high, exponent.mul_add(low, rest)))
 }
 
-/// The logarithm to base 2. Within 2 ulp.
+/// The logarithm to base 2. At most 1.75 ulp.
 #[inline(always)]
 pub fn log2<A: Native>(x: Real<A>) -> Real<A> {
     let (exponent, rest) = reduce(x);

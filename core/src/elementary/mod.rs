@@ -2,8 +2,8 @@
 //!
 //! They use only correctly rounded operations of the algebra's own format, so they give the same
 //! bits on every backend and hold no FP64 in single precision. The polynomials are Taylor series,
-//! cut where the format ends. Each error given is for `f32`, against `f64`; `helixfit math ulp`
-//! measures it again.
+//! cut where the format ends. Each error given was measured with `helixfit math ulp` in `f32`, and
+//! for a function of one argument on every finite number.
 
 mod atan;
 mod exp;

@@ -18,7 +18,7 @@ pub fn ldexp<A: Native>(x: Real<A>, n: Real<A>) -> Real<A> {
     x * half.bits(Bits::PowerOfTwo) * (n - half).bits(Bits::PowerOfTwo)
 }
 
-/// `√(x² + y²)`, with no overflow or underflow on the way. Within 1.2 ulp.
+/// `√(x² + y²)`, with no overflow or underflow on the way. At most 1.01 ulp on 2 · 10⁸ drawn pairs.
 ///
 /// It is +∞ if either argument is infinite, even beside a NaN.
 #[inline(always)]

@@ -24,7 +24,7 @@ const MODERATE: f64 = 32768.0;
 
 /// The sine and the cosine of `x`, from one reduction.
 ///
-/// Within 2 ulp for every finite argument. The sine of ±0 is ±0; both are NaN for ±∞ and NaN.
+/// At most 1.50 ulp for every finite argument. The sine of ±0 is ±0; both are NaN for ±∞ and NaN.
 #[inline(always)]
 pub fn sin_cos<A: Native>(x: Real<A>) -> (Real<A>, Real<A>) {
     let (quarters, rest) = when!(x.abs().gt(MODERATE), reduce_moderate(x), reduce_any(x));

@@ -13,6 +13,7 @@ use crate::ptx::BLOCK;
 pub fn emit(program: &Program) -> String {
     let mut printer = Printer { program, text: String::new(), depth: 0 };
     printer.line(format!("// Traced by helixfit {}", env!("CARGO_PKG_VERSION")));
+    printer.line("#pragma nv_diag_suppress 177  // A vector may be loaded for some of its fields.");
     printer.kernel();
     printer.text
 }

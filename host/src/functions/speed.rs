@@ -86,13 +86,20 @@ fn on_one_core<F: Float>(
     evaluate: impl Fn([&[F]; 2], [&mut [F]; 2]),
 ) -> Vec<f64> {
     const BETWEEN_CLOCKS: u64 = 64;
+    const PAGE: usize = 4096;
+    // The arrays follow each other from the start of a page, so that no vector straddles two cache
+    // lines and the speed does not depend on where the allocator puts them.
     let [x, y] = arguments::<F>(function, spec, CACHED_CALLS);
-    let (mut first, mut second) = (x.clone(), y.clone());
+    let mut memory = vec![F::default(); 4 * x.len() + PAGE];
+    let start = memory.as_ptr().align_offset(PAGE).min(PAGE);
+    let (inputs, outputs) = memory[start..][..4 * x.len()].split_at_mut(2 * x.len());
+    inputs.copy_from_slice(&[&x[..], &y].concat());
+    let ((x, y), (first, second)) = (inputs.split_at(x.len()), outputs.split_at_mut(x.len()));
     let mut run = || {
         let (start, mut calls) = (Instant::now(), 0);
         while start.elapsed() < SHORTEST_RUN || calls == 0 {
             for _ in 0..BETWEEN_CLOCKS {
-                evaluate(black_box([&x, &y]), black_box([&mut first, &mut second]));
+                evaluate(black_box([x, y]), black_box([first, second]));
             }
             calls += BETWEEN_CLOCKS * CACHED_CALLS;
         }

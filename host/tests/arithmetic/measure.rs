@@ -26,6 +26,14 @@ fn correct_rounding_is_half_an_ulp_at_most_and_a_quarter_on_average() {
 }
 
 #[test]
+#[ignore = "takes a minute of 16 cores"]
+fn sincos_is_within_two_ulp_of_every_finite_f32() {
+    let both = &ulp("sincos --exhaustive")[0];
+    assert_eq!(both["calls"], (1u64 << 32) - (1 << 24));
+    assert!(both["wrong"] == 0 && number(&both["max_ulp"]) <= 2.0, "{both}");
+}
+
+#[test]
 fn an_exhaustive_range_runs_through_both_zeros() {
     let sine = &ulp("sin --exhaustive --range -4.2e-45:2.8e-45")[0];
     assert_eq!((&sine["calls"], &sine["worst"]), (&7.into(), &"80000003".into()));
