@@ -5,7 +5,7 @@
 
 use std::f64::consts::{E, LN_2};
 
-use crate::algebra::{Algebra, Mask, Real};
+use crate::algebra::{Algebra, Mask, Part, Real};
 use crate::math::Math;
 use crate::parameters::{LOC0, QOP};
 use crate::profile::Site;
@@ -179,6 +179,7 @@ pub fn cross<A: Algebra>(
     let noise = crate::algebra::Record::zero(a);
     let vacuum = Passage { qop, noise, stopped: a.mask(false) };
     isolated!(a, {
+        let _part = Part::Material.enter(a);
         let depth = depth(math, surface, track);
         let x_over_x0 = slab.x_over_x0 * depth;
         when!(x_over_x0.gt(0.0), vacuum, {

@@ -1,9 +1,11 @@
 //! The calls that can be approximate. Each goes through the profile, at a named site.
 
 use std::f64::consts::LN_2;
+use std::panic::Location;
 
-use crate::algebra::{Algebra, Functions, Instruction, Native, Operand, Real};
+use crate::algebra::{Algebra, Call, Functions, Instruction, Native, Operand, Real};
 use crate::elementary::{self, series::is_single};
+use crate::function::Function;
 use crate::profile::{Family, Profile, Site};
 
 /// An algebra and the profile that it computes with.
@@ -48,32 +50,47 @@ impl<A: Algebra> Calls<'_, A> {
     }
 
     #[inline(always)]
+    #[track_caller]
+    fn announce(self, function: Function, family: Family, argument: Real<A>) {
+        let call = Call { site: self.site, family, function, place: Location::caller() };
+        self.algebra().announce(call, argument.value());
+    }
+
+    #[inline(always)]
     fn hardware(self, instruction: Instruction, x: Real<A>) -> Real<A> {
         Real::new(self.algebra(), self.algebra().approximate(instruction, x.value()))
     }
 
     /// `1 / x`
     #[inline(always)]
+    #[track_caller]
     pub fn recip(self, x: Real<A>) -> Real<A> {
+        self.announce(Function::Rcp, Family::Div, x);
         if self.approximates(Family::Div) { self.hardware(Instruction::Rcp, x) } else { x.recip() }
     }
 
     /// `a / b`. The approximate form multiplies by the approximate reciprocal.
     #[inline(always)]
+    #[track_caller]
     pub fn div(self, a: impl Operand<A>, b: Real<A>) -> Real<A> {
+        self.announce(Function::Div, Family::Div, b);
         let a = Real::new(self.algebra(), a.value_in(self.algebra()));
         if self.approximates(Family::Div) { a * self.hardware(Instruction::Rcp, b) } else { a / b }
     }
 
     /// `√x`
     #[inline(always)]
+    #[track_caller]
     pub fn sqrt(self, x: Real<A>) -> Real<A> {
+        self.announce(Function::Sqrt, Family::Sqrt, x);
         if self.approximates(Family::Sqrt) { self.hardware(Instruction::Sqrt, x) } else { x.sqrt() }
     }
 
     /// `1 / √x`. The exact form rounds twice.
     #[inline(always)]
+    #[track_caller]
     pub fn rsqrt(self, x: Real<A>) -> Real<A> {
+        self.announce(Function::Rsqrt, Family::Sqrt, x);
         if self.approximates(Family::Sqrt) {
             self.hardware(Instruction::Rsqrt, x)
         } else {
@@ -83,7 +100,9 @@ impl<A: Algebra> Calls<'_, A> {
 
     /// The sine and the cosine of an angle of at most a few thousand turns.
     #[inline(always)]
+    #[track_caller]
     pub fn sin_cos(self, x: Real<A>) -> (Real<A>, Real<A>) {
+        self.announce(Function::SinCos, Family::Trig, x);
         if self.approximates(Family::Trig) {
             (self.hardware(Instruction::Sin, x), self.hardware(Instruction::Cos, x))
         } else {
@@ -99,7 +118,9 @@ impl<A: Algebra> Calls<'_, A> {
 
     /// The natural logarithm.
     #[inline(always)]
+    #[track_caller]
     pub fn ln(self, x: Real<A>) -> Real<A> {
+        self.announce(Function::Ln, Family::Log, x);
         if self.approximates(Family::Log) {
             self.hardware(Instruction::Lg2, x) * LN_2
         } else {
@@ -109,7 +130,9 @@ impl<A: Algebra> Calls<'_, A> {
 
     /// The hyperbolic tangent.
     #[inline(always)]
+    #[track_caller]
     pub fn tanh(self, x: Real<A>) -> Real<A> {
+        self.announce(Function::Tanh, Family::Tanh, x);
         if self.approximates(Family::Tanh) {
             self.hardware(Instruction::Tanh, x)
         } else {

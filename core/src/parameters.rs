@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use crate::algebra::{Algebra, Mask, Real};
+use crate::algebra::{Algebra, Mask, Part, Real};
 use crate::linear::Vector3;
 use crate::math::Math;
 use crate::profile::{DirectionKind, Site};
@@ -47,6 +47,7 @@ impl<A: Algebra> Direction<A> {
     #[inline(always)]
     pub fn new(math: Math<A>, phi: Real<A>, theta: Real<A>) -> Self {
         isolated!(math.algebra, {
+            let _part = Part::Surfaces.enter(math.algebra);
             let calls = math.at(Site::Direction);
             let (sin_phi, cos_phi) = calls.sin_cos(phi);
             let (sin_theta, cos_theta) = match math.profile.direction {

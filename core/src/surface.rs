@@ -9,7 +9,7 @@
 //! | cylinder | its distance from w is the radius | radius · azimuth | d·w |
 //! | perigee, wire | it is closest to w | d·(w × t) / \|w × t\| | d·w |
 
-use crate::algebra::{Algebra, Mask, Real};
+use crate::algebra::{Algebra, Mask, Part, Real};
 use crate::elementary::wrap_angle;
 use crate::linear::Vector3;
 use crate::math::{Calls, Math};
@@ -172,6 +172,7 @@ impl<A: Algebra> Surface<A> {
         [loc0, loc1]: [Real<A>; 2],
         tangent: Vector3<A>,
     ) -> (Vector3<A>, Chart<A>) {
+        let _part = Part::Surfaces.enter(math.algebra);
         let plane = (self.u.mul_add(loc0, self.v * loc1), self.plane_chart());
         let (d, chart) = when!(self.is_round(), plane, {
             isolated!(math.algebra, self.place_round(math.at(Site::Surface), loc0, loc1, tangent))

@@ -1,6 +1,6 @@
 //! From bound parameters on one surface to those on the next, with the Jacobian.
 
-use crate::algebra::{Algebra, Mask, Real, Record};
+use crate::algebra::{Algebra, Mask, Part, Real, Record};
 use crate::linear::{Jacobian, Vector3, Vector5, array};
 use crate::math::Math;
 use crate::parameters::{Direction, LOC0, LOC1, PHI, QOP, THETA};
@@ -63,6 +63,7 @@ pub fn transport<A: Algebra>(
 ) -> Arrival<A> {
     isolated!(math.algebra, {
         let (a, qop) = (math.algebra, from.parameters[QOP]);
+        let _part = Part::Surfaces.enter(a);
         let angles = [from.parameters[PHI], from.parameters[THETA]];
         let start = Start { position: from.position, angles, direction: from.direction, qop };
         let flight = stepper::fly(math, field, &start, goal);

@@ -5,15 +5,23 @@ use std::fmt::Debug;
 use super::{Binary, Bits, Instruction, Unary};
 use crate::sfu;
 
-/// `f32` or `f64`.
+/// `f32` or `f64`, or [`Ff32`](super::Ff32), which is made of two `f32`s.
 pub trait Float: Copy + Debug + Default + PartialOrd + Send + Sync + 'static {
+    /// What the hardware holds it in, one or two to a number.
+    type Word: Float;
     /// The bits of a significand, with the implied one.
     const DIGITS: u32;
     /// The greatest exponent, which is also the bias.
     const MAX_EXPONENT: i32;
     /// The least positive normal number.
     const MIN_NORMAL: f64;
+    /// See [`Algebra::rounder`](super::Algebra::rounder).
+    const ROUNDER: f64 = 0.75 * (1u64 << Self::DIGITS) as f64;
 
+    /// `numbers` as the hardware sees them.
+    fn words(numbers: &[Self]) -> &[Self::Word];
+    /// The same, to be written.
+    fn words_mut(numbers: &mut [Self]) -> &mut [Self::Word];
     /// The nearest number to `x`.
     fn narrow(x: f64) -> Self;
     /// The same number as an `f64`.
@@ -71,9 +79,18 @@ pub trait Float: Copy + Debug + Default + PartialOrd + Send + Sync + 'static {
 macro_rules! float {
     ($float:ty, $bits:ty) => {
         impl Float for $float {
+            type Word = Self;
             const DIGITS: u32 = <$float>::MANTISSA_DIGITS;
             const MAX_EXPONENT: i32 = <$float>::MAX_EXP - 1;
             const MIN_NORMAL: f64 = <$float>::MIN_POSITIVE as f64;
+
+            fn words(numbers: &[Self]) -> &[Self] {
+                numbers
+            }
+
+            fn words_mut(numbers: &mut [Self]) -> &mut [Self] {
+                numbers
+            }
 
             #[inline(always)]
             fn narrow(x: f64) -> Self {

@@ -11,15 +11,21 @@
 
 mod control;
 mod float;
+mod float_float;
 mod flushed;
+mod part;
 mod real;
 mod record;
+mod rounded;
 mod scalar;
 
 pub use float::Float;
+pub use float_float::{Ff32, FloatFloat};
 pub use flushed::Flushed;
+pub use part::{Call, Part, Within};
 pub use real::{Mask, Operand, Real};
 pub use record::{Record, Visitor, width_of};
+pub use rounded::{Emulator, Rounded, Widths, round_to};
 pub use scalar::{Libm, Library, Portable, Reference, Scalar, Std};
 
 /// One way to compute. Every operation rounds once, to nearest, and is never fused or reordered.
@@ -95,6 +101,23 @@ pub trait Algebra: Copy {
     fn isolated<T>(self, block: impl FnOnce() -> T) -> T {
         block()
     }
+
+    /// A number so large that a sum with it has no room for a fraction.
+    #[inline(always)]
+    fn rounder(self) -> f64 {
+        0.75 * (1u64 << Self::DIGITS) as f64
+    }
+
+    /// Hears that the fit is now in `part`, and returns the part that it was in. See
+    /// [`Part::enter`].
+    #[inline(always)]
+    fn switch_to(self, part: Part) -> Part {
+        part
+    }
+
+    /// Hears of a call that can be approximate, and of its argument: for a division, the divisor.
+    #[inline(always)]
+    fn announce(self, _call: Call, _argument: Self::Value) {}
 
     /// The nearest [`Real`] to `x`.
     #[inline(always)]

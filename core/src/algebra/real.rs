@@ -164,7 +164,7 @@ impl<A: Algebra> Real<A> {
     /// large leaves no room for a fraction.
     #[inline(always)]
     pub fn round(self) -> Self {
-        let large = 0.75 * (1u64 << A::DIGITS) as f64;
+        let large = self.algebra.rounder();
         (self + large) - large
     }
 

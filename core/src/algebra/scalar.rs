@@ -180,6 +180,11 @@ impl<F: Float, L: Library<F>> Algebra for Scalar<F, L> {
         mask
     }
 
+    #[inline(always)]
+    fn rounder(self) -> f64 {
+        F::ROUNDER
+    }
+
     #[inline(never)]
     fn approximate(self, instruction: Instruction, x: F) -> F {
         x.approximate(instruction)

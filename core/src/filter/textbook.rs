@@ -4,7 +4,7 @@
 //! The covariance is updated in Joseph's form. The backward filter starts from the last filtered
 //! state, with its variances inflated and no correlations. The two are combined as
 //! `x = (Wf + Wb)⁻¹ (Wf·xf + Wb·xb)`, on the absolute parameters, which is where single precision
-//! loses most.
+//! loses most. `combine=differences` shows how much.
 
 use super::{Estimate, Filter, Flaws, Innovation, Update};
 use crate::algebra::{Algebra, Real, Record};
@@ -12,7 +12,7 @@ use crate::linear::{Jacobian, Symmetric, Vector5, array, dot, inverse};
 use crate::material::Noise;
 use crate::math::Math;
 use crate::parameters::{LOC0, LOC1, PHI, QOP, THETA};
-use crate::profile::Site;
+use crate::profile::{CombineKind, Site};
 use crate::{isolated, record};
 
 /// What the variances are multiplied by when the filter turns back.
@@ -191,13 +191,19 @@ impl<A: Algebra> Filter<A> for Textbook {
             let w_f = inverse(calls, &forward.covariance.matrix.rows());
             let w_b = inverse(calls, &backward.covariance.matrix.rows());
             let p = inverse(calls, &array!(a, 5, |i| array!(a, 5, |j| w_f[i][j] + w_b[i][j])));
-            let x_f = forward.reference + forward.deviation;
+            // The forward state and its reference, counted from zero or from that state.
+            let (x_f, reference) = match math.profile.combine {
+                CombineKind::Absolute => (forward.reference + forward.deviation, forward.reference),
+                CombineKind::Differences => {
+                    (Vector5::zero(a), Vector5::zero(a) - forward.deviation)
+                }
+            };
             let x = times(&p, &(times(&w_f, &x_f) + times(&w_b, &(x_f + backward.offset))));
 
             let mut covariance =
                 Covariance { matrix: Symmetric::from_rows(&p), ..backward.covariance };
             covariance.repair();
-            Estimate { reference: forward.reference, deviation: x - forward.reference, covariance }
+            Estimate { reference: forward.reference, deviation: x - reference, covariance }
         })
     }
 }

@@ -3,7 +3,7 @@
 use super::port::walk;
 use super::trail::{Leg, Slots, State};
 use super::{Fitter, Landmark, Port, Span};
-use crate::algebra::Algebra;
+use crate::algebra::{Algebra, Part};
 use crate::filter::Filter;
 use crate::when;
 
@@ -11,6 +11,7 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     /// The smoothed state on the first measured surface, given the forward filter's `last`.
     #[inline(always)]
     pub(super) fn smooth_to_first(&self, last: &F::Covariance) -> State<A, F> {
+        let _part = Part::Smoother.enter(self.math.algebra);
         let start = F::turn_back(self.math.algebra, last);
         let mut hindsight = walk!(self.port, Span::BackToFirst, start, |row, hindsight| {
             let leg = self.kept(row, Slots::<A, F>::LEG);

@@ -4,7 +4,7 @@ use super::forward::Traveller;
 use super::port::walk;
 use super::trail::{State, Tally};
 use super::{Fitter, Landmark, Outcome, Port, Span, Status};
-use crate::algebra::{Algebra, Real, Record, Visitor};
+use crate::algebra::{Algebra, Part, Real, Record, Visitor};
 use crate::elementary::wrap_angle;
 use crate::filter::Filter;
 use crate::linear::Vector5;
@@ -40,6 +40,7 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
             })
         });
 
+        let _part = Part::Results.enter(a);
         let mut perigee = end.state().reference + end.deviation;
         perigee[PHI] = wrap_angle(end.state().reference[PHI]) + end.deviation[PHI];
         let (mut tally, flaws) = (end.tally, F::flaws(a, &end.covariance));

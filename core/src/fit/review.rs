@@ -9,7 +9,7 @@
 use super::port::walk;
 use super::trail::{Leg, Slots, State, Tally};
 use super::{Fitter, Landmark, Plan, Port, Span, SurfaceState};
-use crate::algebra::{Algebra, Mask, Real, Record};
+use crate::algebra::{Algebra, Mask, Part, Real, Record};
 use crate::filter::Filter;
 use crate::linear::{Vector5, array};
 use crate::parameters::{LOC0, PHI, THETA, is_clear_of_the_poles};
@@ -119,6 +119,7 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     #[inline(always)]
     fn review(&self, round: &Round<A>, tally: &Tally<A>, last: &F::Covariance) -> Findings<A> {
         let a = self.math.algebra;
+        let _part = Part::Smoother.enter(a);
         let mut findings = Findings::zero(a);
         findings.flip.gain = a.real(LEAST_GAIN);
         findings.drop.gain = self.constants.chi2_cut;

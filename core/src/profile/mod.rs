@@ -19,6 +19,8 @@ pub struct Profile {
     pub stepper: StepperKind,
     /// How its covariance is carried and smoothed.
     pub filter: FilterKind,
+    /// What the textbook smoother takes the weighted mean of.
+    pub combine: CombineKind,
     /// How its polar angle becomes a direction.
     pub direction: DirectionKind,
 }
@@ -45,6 +47,16 @@ pub enum FilterKind {
     Textbook,
 }
 
+/// What the textbook smoother takes the weighted mean of. The stable one has no such step.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum CombineKind {
+    /// The two filters' parameter vectors, as traccc does.
+    #[default]
+    Absolute,
+    /// Their differences from the forward one, which is the same but for rounding.
+    Differences,
+}
+
 /// A way from θ to its sine and cosine.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum DirectionKind {
@@ -62,6 +74,7 @@ impl Profile {
         ftz: false,
         stepper: StepperKind::Stable,
         filter: FilterKind::Stable,
+        combine: CombineKind::Absolute,
         direction: DirectionKind::Theta,
     };
 

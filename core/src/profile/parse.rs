@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{DirectionKind, Family, FilterKind, Profile, Site, StepperKind};
+use super::{CombineKind, DirectionKind, Family, FilterKind, Profile, Site, StepperKind};
 
 const PRECISIONS: [(&str, bool); 2] = [("exact", false), ("approx", true)];
 const SWITCH: [(&str, bool); 2] = [("off", false), ("on", true)];
@@ -14,6 +14,8 @@ const STEPPERS: [(&str, StepperKind); 3] = [
 ];
 const FILTERS: [(&str, FilterKind); 2] =
     [("stable", FilterKind::Stable), ("textbook", FilterKind::Textbook)];
+const COMBINES: [(&str, CombineKind); 2] =
+    [("absolute", CombineKind::Absolute), ("differences", CombineKind::Differences)];
 const DIRECTIONS: [(&str, DirectionKind); 2] =
     [("theta", DirectionKind::Theta), ("eta", DirectionKind::Eta)];
 
@@ -70,6 +72,7 @@ impl Profile {
             ("ftz", names(&SWITCH)),
             ("stepper", names(&STEPPERS)),
             ("filter", names(&FILTERS)),
+            ("combine", names(&COMBINES)),
             ("direction", names(&DIRECTIONS)),
         ];
         families.into_iter().chain(others).collect()
@@ -100,6 +103,7 @@ impl Profile {
             "ftz" => self.ftz = SettingError::choose(value, role, &SWITCH)?,
             "stepper" => self.stepper = SettingError::choose(value, role, &STEPPERS)?,
             "filter" => self.filter = SettingError::choose(value, role, &FILTERS)?,
+            "combine" => self.combine = SettingError::choose(value, role, &COMBINES)?,
             "direction" => self.direction = SettingError::choose(value, role, &DIRECTIONS)?,
             _ => {
                 let keys = Self::settings().into_iter().map(|(key, _)| key);
@@ -144,8 +148,9 @@ impl fmt::Display for Profile {
         .concat();
         let preset = Self::PRESETS.iter().find(|(_, settings)| *settings == formulas.join(","));
         let formulas = preset.map_or(formulas, |(name, _)| vec![(*name).to_owned()]);
+        let combine = unless_default("combine", &COMBINES, self.combine);
         let direction = unless_default("direction", &DIRECTIONS, self.direction);
-        f.write_str(&[arithmetic, formulas, direction].concat().join(","))
+        f.write_str(&[arithmetic, formulas, combine, direction].concat().join(","))
     }
 }
 

@@ -13,7 +13,7 @@ pub use rk4::RungeKutta;
 pub use stable::Helix;
 pub use textbook::TextbookHelix;
 
-use crate::algebra::{Algebra, Mask, Real};
+use crate::algebra::{Algebra, Mask, Part, Real};
 use crate::linear::Vector3;
 use crate::math::Math;
 use crate::parameters::Direction;
@@ -125,6 +125,7 @@ pub fn fly<A: Algebra>(
     goal: Goal<A>,
 ) -> Flight<A> {
     let a = math.algebra;
+    let _part = Part::Stepper.enter(a);
     match math.profile.stepper {
         StepperKind::Stable => Helix::fly(math, field, start, goal),
         StepperKind::Textbook => isolated!(a, TextbookHelix::fly(math, field, start, goal)),

@@ -4,7 +4,8 @@
 use helixfit_core::algebra::{Float, Flushed, Native, Scalar};
 use helixfit_core::batch::GROUP;
 
-use super::{Address, Id, Op, Program, Statement};
+use super::executed::Runs;
+use super::{Address, Executed, Id, Op, Program, Statement};
 
 /// One buffer of a program.
 #[derive(Debug)]
@@ -18,17 +19,19 @@ pub enum Memory<'a, F> {
 }
 
 impl Program {
-    /// Does what a launch of one warp would do. An address beyond its buffer is a panic.
+    /// Does what a launch of one warp would do, and counts it. An address beyond its buffer is a panic.
     pub fn interpret<F: Float>(
         &self,
         items: u32,
         buffers: &mut [Memory<F>],
         sizes: &[u32],
         constants: &[F],
-    ) {
-        let mut thread =
-            Thread { values: vec![0; self.types.len()], item: 0, lane: 0, sizes, constants };
+    ) -> Executed {
+        let (values, runs) = (vec![0; self.types.len()], Runs::new(self));
+        let mut thread = Thread { values, runs, item: 0, lane: 0, sizes, constants };
+        let mut executed = Executed::default();
         for item in 0..items {
+            let mut warp = Runs::new(self);
             for lane in 0..GROUP as u32 {
                 (thread.item, thread.lane) = (item, lane);
                 if self.ftz {
@@ -36,14 +39,18 @@ impl Program {
                 } else {
                     thread.run(Scalar::<F>::NEW, &self.body, buffers);
                 }
+                warp.take_in(&mut thread.runs);
             }
+            executed.add(&self.body, &warp);
         }
+        executed
     }
 }
 
 struct Thread<'a, F> {
     /// The bit pattern of each id.
     values: Vec<u64>,
+    runs: Runs,
     item: u32,
     lane: u32,
     sizes: &'a [u32],
@@ -67,6 +74,7 @@ impl<F: Float> Thread<'_, F> {
         A: Native<Value = F, Flag = bool>,
     {
         for statement in block {
+            self.runs.note(statement);
             match statement {
                 Statement::Let(id, op) => self.values[id.0 as usize] = self.compute(algebra, *op),
                 Statement::Assign(id, value) => self.values[id.0 as usize] = self.get(*value),

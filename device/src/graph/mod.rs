@@ -7,10 +7,13 @@
 //! *slot*, which says what part of the scratch memory is its own.
 
 mod control;
+mod executed;
 mod interpret;
+mod lower;
 mod prune;
 mod tracer;
 
+pub use executed::Executed;
 pub use interpret::Memory;
 pub use tracer::{Int, Tape, Tracer};
 

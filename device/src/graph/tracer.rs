@@ -9,7 +9,7 @@ use helixfit_core::algebra::{
 };
 use helixfit_core::elementary::Own;
 
-use super::{Address, Buffer, BufferId, Id, Op, Program, Statement, Type, prune};
+use super::{Address, Buffer, BufferId, Id, Op, Program, Statement, Type, lower, prune};
 
 /// A program being recorded.
 #[derive(Debug, Default)]
@@ -44,8 +44,17 @@ impl<'t, F: Float> Tracer<'t, F> {
     /// The most elements that one load or store moves.
     pub const VECTOR: usize = 16 / size_of::<F>();
 
-    /// Records the kernel that `body` describes.
+    /// Records the kernel that `body` describes. Its reals are the words of `F`.
     pub fn trace(name: &'static str, ftz: bool, body: impl FnOnce(Tracer<'_, F>)) -> Program {
+        let program = Self::record(name, ftz, body);
+        if F::DIGITS > F::Word::DIGITS { lower::lower(&program) } else { program }
+    }
+
+    pub(super) fn record(
+        name: &'static str,
+        ftz: bool,
+        body: impl FnOnce(Tracer<'_, F>),
+    ) -> Program {
         let tape = RefCell::new(Tape::default());
         let tracer = Tracer { tape: &tape, format: PhantomData };
         let ((), mut body) = tracer.block(|| body(tracer));
@@ -199,6 +208,10 @@ impl<F: Float> Algebra for Tracer<'_, F> {
 
     fn any(self, mask: Id) -> bool {
         self.known(mask) != Some(false)
+    }
+
+    fn rounder(self) -> f64 {
+        F::ROUNDER
     }
 
     fn approximate(self, instruction: Instruction, x: Id) -> Id {

@@ -11,7 +11,7 @@ use helixfit_core::profile::Profile;
 use helixfit_core::surface::Surface;
 
 use super::{input, output};
-use crate::graph::{BufferId, Id, Int, Memory, Op, Program, Tracer, Type};
+use crate::graph::{BufferId, Executed, Id, Int, Memory, Op, Program, Tracer, Type};
 
 /// The traced fit. Its buffers are `groups`, `links`, `seeds`, `steps`, `surfaces`, `slabs`,
 /// `scratch`, `outcomes` and `states`; its one size is the rows of scratch memory in a slot.
@@ -35,6 +35,16 @@ pub fn interpret_fit<F: Float>(
     tables: &Tables<F>,
     batch: &Batch<F>,
 ) -> Output<F> {
+    count_fit(profile, plan, tables, batch).0
+}
+
+/// The same, with the instructions that it takes.
+pub fn count_fit<F: Float>(
+    profile: &Profile,
+    plan: Plan,
+    tables: &Tables<F>,
+    batch: &Batch<F>,
+) -> (Output<F>, Executed) {
     let (groups, rows) = group_table(&batch.groups);
     let width = scratch_width(profile.filter, plan);
     let mut scratch = vec![F::narrow(f64::NAN); rows as usize * width * GROUP];
@@ -42,17 +52,18 @@ pub fn interpret_fit<F: Float>(
     let buffers = &mut [
         Memory::Ints(groups.as_flattened()),
         Memory::Ints(batch.links.as_flattened()),
-        Memory::Reals(batch.seeds.as_flattened()),
-        Memory::Reals(batch.steps.as_flattened()),
-        Memory::Reals(tables.surfaces.as_flattened()),
-        Memory::Reals(tables.slabs.as_flattened()),
-        Memory::Written(&mut scratch),
-        Memory::Written(output.outcomes.as_flattened_mut()),
-        Memory::Written(output.states.as_flattened_mut()),
+        Memory::Reals(F::words(batch.seeds.as_flattened())),
+        Memory::Reals(F::words(batch.steps.as_flattened())),
+        Memory::Reals(F::words(tables.surfaces.as_flattened())),
+        Memory::Reals(F::words(tables.slabs.as_flattened())),
+        Memory::Written(F::words_mut(&mut scratch)),
+        Memory::Written(F::words_mut(output.outcomes.as_flattened_mut())),
+        Memory::Written(F::words_mut(output.states.as_flattened_mut())),
     ];
-    let constants = tables.constants.as_flattened();
-    fit::<F>(profile, plan).interpret(groups.len() as u32, buffers, &[rows], constants);
-    output
+    let constants = F::words(tables.constants.as_flattened());
+    let executed =
+        fit::<F>(profile, plan).interpret(groups.len() as u32, buffers, &[rows], constants);
+    (output, executed)
 }
 
 /// A batch in the card's global memory.

@@ -5,7 +5,7 @@ mod function;
 
 #[cfg(feature = "cuda")]
 pub(crate) use fit::group_table;
-pub use fit::{fit, interpret_fit};
+pub use fit::{count_fit, fit, interpret_fit};
 pub use function::function;
 
 use crate::graph::{Buffer, Type};

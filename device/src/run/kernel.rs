@@ -102,7 +102,7 @@ impl Kernel {
         let mut parameters = vec![pointer(&counter), pointer(&launch.items)];
         parameters.extend(addresses[..buffers].iter().map(pointer));
         parameters.extend(launch.sizes[..sizes].iter().map(pointer));
-        parameters.extend(launch.constants[..constants].iter().map(pointer));
+        parameters.extend(F::words(&launch.constants)[..constants].iter().map(pointer));
 
         workspace.clear_counter()?;
         let function = self.module.get_function(self.name)?;

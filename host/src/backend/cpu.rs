@@ -26,10 +26,16 @@ struct Cpu<F, R> {
 
 pub(super) fn reference(spec: &Spec, setup: &Setup) -> impl Kernel + use<> {
     let (profile, plan) = (*spec.profile(), setup.plan);
-    let run = move |tables: &Tables<f64>, batch: &Batch<f64>, output: &mut Output<f64>| {
+    scalar(setup, move |tables, batch, output| {
         helixfit_cpu::fit_reference(&profile, plan, tables, batch, output);
-    };
-    Cpu { tables: Tables::new(setup), plan, hardware: "scalar".into(), run }
+    })
+}
+
+pub(super) fn scalar<F: Float, R>(setup: &Setup, run: R) -> impl Kernel + use<F, R>
+where
+    R: Fn(&Tables<F>, &Batch<F>, &mut Output<F>) + Send + Sync,
+{
+    Cpu { tables: Tables::new(setup), plan: setup.plan, hardware: "scalar".into(), run }
 }
 
 pub(super) fn vectorised<F: Precision>(

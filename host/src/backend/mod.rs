@@ -3,6 +3,7 @@
 mod cpu;
 #[cfg(feature = "cuda")]
 mod cuda;
+pub(crate) mod emulated;
 mod spec;
 
 use std::time::Duration;
@@ -35,13 +36,23 @@ pub(crate) fn open(spec: &Spec, setup: &Setup) -> Result<Box<dyn Kernel>, Error>
     Ok(match spec.backend() {
         Backend::Reference => Box::new(cpu::reference(spec, setup)),
         Backend::CpuF32 => Box::new(cpu::vectorised::<f32>(spec, setup)?),
-        Backend::CpuF64 => Box::new(cpu::vectorised::<f64>(spec, setup)?),
+        Backend::CpuF64 => match spec.widths() {
+            Some(widths) => Box::new(emulated::rounded(widths, spec, setup)),
+            None => Box::new(cpu::vectorised::<f64>(spec, setup)?),
+        },
+        Backend::CpuFf32 => Box::new(emulated::float_float(spec, setup)),
         #[cfg(feature = "cuda")]
         Backend::CudaF32 => Box::new(cuda::Cuda::<f32>::new(spec, setup)?),
         #[cfg(feature = "cuda")]
         Backend::CudaF64 => Box::new(cuda::Cuda::<f64>::new(spec, setup)?),
+        #[cfg(feature = "cuda")]
+        Backend::CudaFf32 => {
+            Box::new(cuda::Cuda::<helixfit_core::algebra::Ff32>::new(spec, setup)?)
+        }
         #[cfg(not(feature = "cuda"))]
-        Backend::CudaF32 | Backend::CudaF64 => Err(helixfit_device::CudaError::NotBuilt)?,
+        Backend::CudaF32 | Backend::CudaF64 | Backend::CudaFf32 => {
+            Err(helixfit_device::CudaError::NotBuilt)?
+        }
     })
 }
 

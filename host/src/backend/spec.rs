@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use helixfit_core::algebra::{Part, Widths};
 use helixfit_core::profile::{Profile, SettingError};
 use helixfit_cpu::Simd;
 
@@ -20,6 +21,10 @@ pub enum Backend {
     CudaF32,
     /// The traced kernel, in double precision.
     CudaF64,
+    /// rayon, in pairs of `f32`.
+    CpuFf32,
+    /// The traced kernel, in pairs of `f32`.
+    CudaFf32,
 }
 
 impl Backend {
@@ -30,6 +35,8 @@ impl Backend {
         ("cpu-f64", Self::CpuF64),
         ("cuda-f32", Self::CudaF32),
         ("cuda-f64", Self::CudaF64),
+        ("cpu-ff32", Self::CpuFf32),
+        ("cuda-ff32", Self::CudaFf32),
     ];
 
     /// Its name in a spec.
@@ -44,7 +51,17 @@ impl Backend {
 
     /// Whether it needs a card.
     pub fn is_cuda(self) -> bool {
-        matches!(self, Self::CudaF32 | Self::CudaF64)
+        matches!(self, Self::CudaF32 | Self::CudaF64 | Self::CudaFf32)
+    }
+
+    /// The backend that gives the same bits without a card.
+    pub fn on_cpu(self) -> Self {
+        match self {
+            Self::CudaF32 => Self::CpuF32,
+            Self::CudaF64 => Self::CpuF64,
+            Self::CudaFf32 => Self::CpuFf32,
+            other => other,
+        }
     }
 }
 
@@ -54,6 +71,7 @@ pub struct Spec {
     text: String,
     backend: Backend,
     profile: Profile,
+    widths: Option<Widths>,
     pub(crate) simd: Simd,
 }
 
@@ -68,14 +86,36 @@ pub enum SpecError {
     #[error("approximate instructions and ftz exist in f32 only; use cpu-f32 or cuda-f32, not {0}")]
     SinglePrecisionOnly(&'static str),
     /// An instruction set was named for a backend that has no choice of one.
-    #[error("simd is a setting of the cpu backends, not of {0}")]
+    #[error("simd is a setting of cpu-f32 and cpu-f64, not of {0}")]
     NoSimd(&'static str),
+    /// Another backend than `cpu-f64` was asked for shorter significands.
+    #[error("bits is a setting of cpu-f64, not of {0}")]
+    NoBits(&'static str),
+    /// A significand cannot have this length.
+    #[error("`{0}` is not a number of bits from {low} to {high}", low = Widths::RANGE.start(), high = Widths::RANGE.end())]
+    Bits(String),
 }
 
 impl Spec {
     /// The spec of `backend` with `profile`.
     pub fn new(backend: Backend, profile: Profile) -> Result<Self, SpecError> {
         format!("{}:{profile}", backend.name()).trim_end_matches(':').parse()
+    }
+
+    /// The spec of `cpu-f64` with significands of these `widths`.
+    pub fn rounded(widths: Widths, profile: Profile) -> Result<Self, SpecError> {
+        let bits = Part::NAMES.map(|(_, part)| widths[part]);
+        let count = |n: &u32| bits.iter().filter(|&other| other == n).count();
+        let usual = bits.into_iter().max_by_key(count).unwrap_or_default();
+        let others = Part::NAMES.iter().filter(|(_, part)| widths[*part] != usual);
+        let others: String =
+            others.map(|(name, part)| format!(",bits@{name}={}", widths[*part])).collect();
+        format!("cpu-f64:bits={usual}{others},{profile}").trim_end_matches(',').parse()
+    }
+
+    /// The lengths of its significands, if it has the setting `bits`.
+    pub fn widths(&self) -> Option<Widths> {
+        self.widths
     }
 
     /// Where the arithmetic runs.
@@ -95,10 +135,10 @@ impl Spec {
         Self::new(Backend::Reference, profile).expect("an exact profile suits any backend")
     }
 
-    /// Whether a CPU imitates NVIDIA's instructions for it. Its speed is then that of the model, and
-    /// says nothing of what fast math gains or loses.
+    /// Whether a CPU imitates NVIDIA's instructions or shorter significands for it. Its speed is
+    /// then that of the model, and says nothing of what such arithmetic gains or loses.
     pub fn is_modelled(&self) -> bool {
-        !self.backend.is_cuda() && self.profile.departs_from_ieee()
+        self.widths.is_some() || (!self.backend.is_cuda() && self.profile.departs_from_ieee())
     }
 }
 
@@ -115,15 +155,20 @@ impl FromStr for Spec {
     fn from_str(text: &str) -> Result<Self, SpecError> {
         let (name, settings) = text.split_once(':').unwrap_or((text, ""));
         let backend = SettingError::choose(name.trim(), "a backend", Backend::NAMES)?;
-        let (mut profile, mut simd) = (Profile::EXACT, Simd::Auto);
+        let (mut profile, mut simd, mut widths) = (Profile::EXACT, Simd::Auto, None);
         for setting in settings.split(',').map(str::trim).filter(|setting| !setting.is_empty()) {
             match setting.split_once('=').unwrap_or((setting, "")) {
                 ("simd", value) => {
                     simd = SettingError::choose(value, "a value of `simd`", &Simd::NAMES)?
                 }
+                ("bits", value) => widths = Some(Widths::all(bits(value)?)),
+                (key, value) if key.starts_with("bits@") => {
+                    let part = SettingError::choose(&key["bits@".len()..], "a part", &Part::NAMES)?;
+                    widths = Some(widths.unwrap_or(Widths::DOUBLE).with(part, bits(value)?));
+                }
                 _ => profile.apply(setting).map_err(|mut error| {
                     if error.allowed.contains(&"stepper") {
-                        error.allowed.push("simd");
+                        error.allowed.extend(["simd", "bits"]);
                     }
                     error
                 })?,
@@ -135,8 +180,16 @@ impl FromStr for Spec {
         if simd != Simd::Auto && !matches!(backend, Backend::CpuF32 | Backend::CpuF64) {
             return Err(SpecError::NoSimd(backend.name()));
         }
-        Ok(Self { text: text.to_owned(), backend, profile, simd })
+        if widths.is_some() && backend != Backend::CpuF64 {
+            return Err(SpecError::NoBits(backend.name()));
+        }
+        Ok(Self { text: text.to_owned(), backend, profile, widths, simd })
     }
+}
+
+fn bits(word: &str) -> Result<u32, SpecError> {
+    let bits = word.parse().ok().filter(|bits| Widths::RANGE.contains(bits));
+    bits.ok_or_else(|| SpecError::Bits(word.to_owned()))
 }
 
 impl fmt::Display for Spec {

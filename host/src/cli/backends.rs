@@ -3,6 +3,7 @@
 use anyhow::Result;
 use helixfit::backend::{Backend, card_name};
 use helixfit::profile::{Profile, Site};
+use helixfit_core::algebra::{Part, Widths};
 use helixfit_cpu::Simd;
 
 use super::Ending;
@@ -19,6 +20,9 @@ pub(super) fn run() -> Result<Ending> {
             Backend::Reference => {
                 format!("  {name:<12}the reference: scalar, with the standard library's functions")
             }
+            Backend::CpuFf32 => {
+                format!("  {name:<12}rayon, scalar: pairs of f32, for about 48 bits")
+            }
             _ if backend.is_cuda() => format!("  {name:<12}{card}"),
             _ => format!("  {name:<12}rayon and SIMD: {}", units.join(", ")),
         });
@@ -29,6 +33,8 @@ pub(super) fn run() -> Result<Ending> {
     for (key, values) in Profile::settings().into_iter().chain([simd]) {
         lines.push(format!("  {key:<12}{}", values.join(", ")));
     }
+    let (least, most) = Widths::RANGE.into_inner();
+    lines.push(format!("  {:<12}{most} down to {least}: the significand of cpu-f64", "bits"));
     lines.push("\nPresets".into());
     lines.extend(Profile::PRESETS.map(|(name, settings)| format!("  {name:<12}{settings}")));
     lines.push("\nSites, as in trig@helix=approx".into());
@@ -36,6 +42,8 @@ pub(super) fn run() -> Result<Ending> {
         let families: Vec<_> = site.families().iter().map(|family| family.name()).collect();
         lines.push(format!("  {:<12}{:<28}{}", site.name(), families.join(", "), site.purpose()));
     }
+    lines.push("\nParts, as in bits@stepper=24".into());
+    lines.extend(Part::NAMES.map(|(name, part)| format!("  {name:<12}{}", part.purpose())));
     print(lines.join("\n") + "\n")?;
     Ok(Ending::Done)
 }

@@ -1,8 +1,10 @@
 //! `helixfit ptx`
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use helixfit::Spec;
+use helixfit::backend::Backend;
+use helixfit_core::algebra::Ff32;
 use helixfit_core::fit::Plan;
 use helixfit_device::ptx::Architecture;
 use helixfit_device::{kernels, ptx};
@@ -51,14 +53,18 @@ impl Target {
             Work::Thorough => Plan::Thorough,
             Work::States => Plan::WithStates,
         };
-        let trace =
-            if spec.backend().is_single() { kernels::fit::<f32> } else { kernels::fit::<f64> };
+        let trace = match spec.backend().on_cpu() {
+            Backend::CpuF32 => kernels::fit::<f32>,
+            Backend::CpuFf32 => kernels::fit::<Ff32>,
+            _ => kernels::fit::<f64>,
+        };
         ptx::emit(&trace(&profile, plan), self.arch)
     }
 }
 
 impl Ptx {
     pub(super) fn run(self) -> Result<Ending> {
+        ensure!(self.backend.widths().is_none(), "bits is emulated on the CPU, and has no kernel");
         print(self.target.ptx(&self.backend))?;
         Ok(Ending::Done)
     }
