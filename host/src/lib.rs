@@ -24,6 +24,7 @@
 //! | where it comes from | [`io`], [`simulate`], [`sample`] |
 //! | the fit | [`fit`], on a [`backend`] |
 //! | what it shows | [`statistics`], [`compare`], [`mod@bench`], [`report`] |
+//! | what to do about it | [`explain`] and [`tune`], by [`trial`] |
 //!
 //! The physics is in `helixfit-core`. Units are mm, GeV, radians and tesla.
 
@@ -33,6 +34,7 @@ pub mod compare;
 pub mod detector;
 mod error;
 pub mod event;
+pub mod explain;
 pub mod fit;
 pub mod io;
 mod navigate;
@@ -41,6 +43,8 @@ pub mod sample;
 pub mod simulate;
 pub mod statistics;
 pub mod trajectory;
+pub mod trial;
+pub mod tune;
 
 pub use backend::Spec;
 pub use error::Error;
