@@ -202,6 +202,7 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         unbiased: [[Real<A>; 2]; 2],
     ) -> SurfaceState<A> {
         let a = self.math.algebra;
+        let _part = Part::Results.enter(a);
         when!(leg.was_crossed(), SurfaceState::zero(a), {
             let surface = self.port.surface(row);
             let states = [

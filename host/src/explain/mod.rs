@@ -194,14 +194,12 @@ fn parts(
     Ok(ranked(causes))
 }
 
-/// Worst first: by what each adds alone plus what restoring it recovers. The shifts that those two
-/// are counted from are the same for all.
+/// Worst first: by the factor that each adds alone, times the factor that restoring it recovers.
+/// The shifts that those two are counted from are the same for all.
 fn ranked(mut causes: Vec<Cause>) -> Vec<Cause> {
-    let blame =
-        |cause: &Cause| cause.alone.shift.min(f64::MAX) - cause.restored.shift.min(f64::MAX);
-    causes.sort_by(|a, b| {
-        blame(b).total_cmp(&blame(a)).then(b.alone.shift.total_cmp(&a.alone.shift))
-    });
+    let size = |effect: &Effect| effect.shift.clamp(f64::MIN_POSITIVE, f64::MAX).ln();
+    let blame = |cause: &Cause| size(&cause.alone) - size(&cause.restored);
+    causes.sort_by(|a, b| blame(b).total_cmp(&blame(a)));
     causes
 }
 

@@ -160,7 +160,7 @@ impl fmt::Display for Course {
         let mut table = Table::new(&[
             ("", &["surface", "role"]),
             ("shift in σ, worst parameter", &["predicted", "filtered", "smoothed"]),
-            ("χ²", &["spec", "f64"]),
+            ("χ² increment", &["spec", "f64"]),
             ("", &[""]),
         ]);
         let parting = self.parting();

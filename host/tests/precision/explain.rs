@@ -1,0 +1,83 @@
+use helixfit::explain::{Course, Explanation, Stage, Suspect, explain, follow};
+use helixfit::fit::Role;
+use helixfit::{Options, Status};
+use helixfit_core::algebra::Part;
+
+use crate::{TRACKER, simulate, spec};
+
+fn explained(text: &str, pt: f64) -> Explanation {
+    explain(&TRACKER, &Options::default(), &spec(text), &simulate(128, pt), 0.1).unwrap()
+}
+
+/// The courses of some tracks of 0.6 GeV.
+fn followed(text: &str, count: usize) -> Vec<Course> {
+    let course = |track| follow(&TRACKER, &Options::default(), &spec(text), track, 0.1).unwrap();
+    simulate(count, 0.6).iter().map(course).collect()
+}
+
+#[test]
+fn fast_math_in_the_textbook_stepper_is_blamed_on_the_helix() {
+    let explanation = explained("cpu-f32:fast,stepper=textbook", 1000.0);
+    let first = &explanation.approximations[0];
+    assert_eq!(first.suspect.to_string(), "trig@helix");
+    assert!(first.alone.shift > 2.0 * explanation.format.shift);
+    assert!(first.restored.shift < 0.5 * explanation.whole.shift);
+    assert_eq!(explanation.parts[0].suspect, Suspect::Rounding(Part::Stepper));
+
+    // A track of 1 TeV turns by 6e-7 in a mm, and no step is as long as 3 m.
+    let source = include_str!("../../../core/src/stepper/textbook.rs");
+    let calls: Vec<_> = explanation.calls_of(first.suspect).collect();
+    assert!(!calls.is_empty());
+    for usage in calls {
+        assert!(usage.call.place.file().ends_with("textbook.rs"));
+        let line = source.lines().nth(usage.call.place.line() as usize - 1).unwrap();
+        assert!(line.contains("sin_cos("), "{line}");
+        assert!((1e-4..1e-2).contains(&usage.range[1]), "{usage:?}");
+    }
+}
+
+#[test]
+fn traccc_in_f32_is_blamed_on_the_absolute_vectors_of_its_smoother() {
+    let explanation = explained("cpu-f32:traccc", 100.0);
+    assert!(explanation.approximations.is_empty());
+    assert_eq!(explanation.parts[0].suspect, Suspect::Rounding(Part::Smoother));
+    let swap = explanation.swaps.iter().find(|swap| swap.setting == "combine=differences");
+    assert!(swap.unwrap().effect.shift < 0.2 * explanation.whole.shift);
+    assert!(explanation.conclusion().contains("Without the smoother's absolute vectors"));
+}
+
+#[test]
+fn a_site_made_bad_on_purpose_is_found() {
+    // The approximate tanh has 11 bits, and only `direction=eta` calls it.
+    let explanation = explained("cuda-f32:fast,direction=eta", 10.0);
+    assert_eq!(explanation.approximations[0].suspect.to_string(), "tanh@direction");
+    assert!(explanation.to_string().contains("cuda-f32 was run as cpu-f32"));
+}
+
+#[test]
+fn a_part_made_bad_on_purpose_is_found() {
+    for part in [Part::Inputs, Part::Surfaces, Part::Material] {
+        let explanation = explained(&format!("cpu-f64:bits=40,bits@{}=16", part.name()), 1.0);
+        assert_eq!(explanation.parts[0].suspect, Suspect::Rounding(part));
+        assert!(explanation.parts[0].restored.shift < 1e-3 * explanation.whole.shift);
+    }
+}
+
+#[test]
+fn a_track_parts_from_f64_in_the_stage_that_is_at_fault() {
+    let stage = |text| followed(text, 1)[0].parting().map(|(_, stage)| stage);
+    assert_eq!(stage("cpu-f64"), None);
+    assert_eq!(stage("cpu-f64:bits@smoother=8,filter=textbook"), Some(Stage::Smoothed));
+    assert_eq!(stage("cpu-f64:bits@inputs=10"), Some(Stage::Filtered));
+}
+
+#[test]
+fn a_track_that_is_lost_is_followed_as_far_as_it_gets() {
+    let courses = followed("cpu-f64:bits=8", 16);
+    let lost = courses.iter().find(|course| course.status[0] != Status::Ok);
+    let lost = lost.expect("8 bits lose a track");
+    assert_eq!(lost.stations[0].role, [Role::Measured; 2]);
+    assert_eq!(lost.status[1], Status::Ok);
+    assert!(lost.stations[0].shifts.is_some());
+    assert!(lost.perigee.is_none() && lost.to_string().contains("<- they part"));
+}

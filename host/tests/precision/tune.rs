@@ -1,0 +1,86 @@
+use helixfit::Options;
+use helixfit::compare::{Comparer, Verdict};
+use helixfit::event::Track;
+use helixfit::trial::Draw;
+use helixfit::tune::{Costing, Tuning, tune};
+
+use crate::{TRACKER, simulate, spec};
+
+fn tuned(tracks: &[Track], tolerance: f64) -> Tuning {
+    tune(&TRACKER, &Options::default(), tracks, tolerance, Costing::Modelled).unwrap()
+}
+
+/// What `compare` says of a card's spec.
+fn verdict(card: &str, tracks: &[Track], tolerance: f64) -> Verdict {
+    let twin = spec(&card.replace("cuda", "cpu"));
+    let mut comparer = Comparer::new(&TRACKER, &Options::default(), &[twin]).unwrap();
+    comparer.add(tracks).unwrap();
+    let comparison = comparer.finish();
+    comparison.verdict(&comparison.rows[0], tolerance)
+}
+
+#[test]
+fn easy_tracks_get_fast_math() {
+    let tuning = tuned(&simulate(400, 1.0), 0.1);
+    assert!(tuning.choice().unwrap().spec.to_string().starts_with("cuda-f32:fast"));
+    assert!(tuning.saving().unwrap() > 0.1);
+}
+
+#[test]
+fn a_tolerance_that_fast_math_misses_keeps_some_sites_exact() {
+    let (tracks, tolerance) = (simulate(600, 100.0), 0.02);
+    assert_eq!(verdict("cuda-f32:fast", &tracks, tolerance).name(), "fail");
+    let tuning = tuned(&tracks, tolerance);
+    let choice = tuning.choice().unwrap();
+    assert!(choice.cost < tuning.exact.cost);
+    assert_eq!(verdict(&choice.spec.to_string(), &tracks, tolerance), Verdict::Pass);
+}
+
+#[test]
+fn a_profile_that_fails_on_the_tracks_held_back_is_not_chosen() {
+    let (tracks, tolerance) = ([simulate(300, 1.0), simulate(300, 100.0)].concat(), 0.02);
+    let tuning = tuned(&tracks, tolerance);
+    let fast = tuning.candidates.iter().find(|tried| tried.spec == spec("cuda-f32:fast")).unwrap();
+    assert_eq!((fast.verdict.name(), fast.outcome().name()), ("pass", "fail"));
+    let choice = tuning.choice().unwrap().spec.to_string();
+    assert_eq!(verdict(&choice, &tracks, tolerance), Verdict::Pass);
+}
+
+#[test]
+fn a_tolerance_below_f32_has_no_profile_but_float_float_would_do() {
+    let tuning = tuned(&simulate(240, 100.0), 1e-5);
+    assert!(tuning.json()["spec"].is_null());
+    assert!(tuning.obstacle().unwrap().contains("shifts by"));
+    assert!(tuning.to_string().contains("cuda-ff32 would do"));
+}
+
+#[test]
+fn too_few_tracks_decide_nothing() {
+    for tracks in [Vec::new(), simulate(150, 1.0)] {
+        let tuning = tuned(&tracks, 0.1);
+        assert!(tuning.choice().is_none() && tuning.to_string().contains("cannot tell"));
+    }
+}
+
+#[test]
+fn a_draw_takes_from_the_whole_stream() {
+    let (track, mut draw) = (simulate(1, 1.0).remove(0), Draw::new(400));
+    for event in 0..4 {
+        draw.offer(vec![Track { event, ..track.clone() }; 1000]);
+    }
+    let drawn = draw.finish();
+    assert_eq!(drawn.len(), 400);
+    for event in 0..4 {
+        let count = drawn[..200].iter().filter(|track| track.event == event).count();
+        assert!((30..70).contains(&count), "{count} of 200 are from event {event}");
+    }
+}
+
+#[test]
+#[ignore = "needs a card"]
+fn tuning_on_a_card_measures_its_costs() {
+    let tuning = tune(&TRACKER, &Options::default(), &simulate(2000, 10.0), 0.1, Costing::best());
+    let tuning = tuning.unwrap();
+    assert!(matches!(tuning.costing, Costing::Measured(_)));
+    assert!(tuning.choice().unwrap().cost > 0.0);
+}
