@@ -4,7 +4,7 @@ use super::forward::Traveller;
 use super::port::walk;
 use super::trail::{State, Tally};
 use super::{Fitter, Landmark, Outcome, Port, Span, Status};
-use crate::algebra::{Algebra, Real, Record, Visitor};
+use crate::algebra::{Algebra, Part, Real, Record, Visitor};
 use crate::change;
 use crate::elementary::wrap_angle;
 use crate::filter::Filter;
@@ -34,6 +34,7 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
             })
         });
 
+        let _part = Part::Results.enter(a);
         let (end, mut tally) = (track.state, track.tally);
         let mut perigee = end.reference + end.deviation;
         perigee[PHI] = wrap_angle(end.reference[PHI]) + end.deviation[PHI];

@@ -7,11 +7,14 @@
 //! *slot*, which says what part of the scratch memory is its own.
 
 mod control;
+mod executed;
 mod interpret;
 mod library;
+mod lower;
 mod prune;
 mod tracer;
 
+pub use executed::Executed;
 pub use interpret::Memory;
 pub use library::Call;
 pub use tracer::{Int, Tape, Tracer};

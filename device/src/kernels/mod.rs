@@ -5,7 +5,7 @@ mod function;
 
 #[cfg(feature = "cuda")]
 pub(crate) use fit::group_table;
-pub use fit::{fit, fit_with_library, interpret_fit};
+pub use fit::{count_fit, fit, fit_with_library, interpret_fit};
 pub use function::{CALLS_PER_ROUND, function, repeated_function};
 
 use crate::graph::{Buffer, Type};

@@ -1,9 +1,11 @@
 //! `helixfit ptx`
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use helixfit::Spec;
+use helixfit::backend::Backend;
 use helixfit::profile::Profile;
+use helixfit_core::algebra::Ff32;
 use helixfit_core::fit::Plan;
 use helixfit_device::ptx::Architecture;
 use helixfit_device::{cuda_c, kernels, ptx};
@@ -68,8 +70,11 @@ impl Target {
 
     pub fn ptx(&self, spec: &Spec) -> String {
         let (profile, plan) = self.kernel(spec);
-        let trace =
-            if spec.backend().is_single() { kernels::fit::<f32> } else { kernels::fit::<f64> };
+        let trace = match spec.backend().on_cpu() {
+            Backend::CpuF32 => kernels::fit::<f32>,
+            Backend::CpuFf32 => kernels::fit::<Ff32>,
+            _ => kernels::fit::<f64>,
+        };
         ptx::emit(&trace(&profile, plan), self.arch)
     }
 
@@ -87,6 +92,12 @@ impl Target {
 
 impl Ptx {
     pub(super) fn run(self) -> Result<Ending> {
+        ensure!(self.backend.widths().is_none(), "bits is emulated on the CPU, and has no kernel");
+        let paired = self.backend.backend().on_cpu() == Backend::CpuFf32;
+        ensure!(
+            !(paired && matches!(self.emit, Language::Cuda)),
+            "C++ has no functions for float-float; leave out --emit cuda"
+        );
         print(match self.emit {
             Language::Ptx => self.target.ptx(&self.backend),
             Language::Cuda => self.target.cuda(&self.backend),

@@ -4,12 +4,14 @@ mod audit;
 mod backends;
 mod bench;
 mod compare;
+mod explain;
 mod fit;
 mod input;
 mod kernel;
 mod math;
 mod output;
 mod simulate;
+mod tune;
 
 use std::process::ExitCode;
 
@@ -36,6 +38,8 @@ struct Cli {
 enum Command {
     Fit(fit::Fit),
     Compare(compare::Compare),
+    Explain(explain::Explain),
+    Tune(tune::Tune),
     Bench(bench::Bench),
     Simulate(simulate::Simulate),
     /// List the backends, settings and sites, and what this machine can run
@@ -63,6 +67,8 @@ pub fn main() -> ExitCode {
     let ending = match Cli::parse().command {
         Command::Fit(command) => command.run(),
         Command::Compare(command) => command.run(),
+        Command::Explain(command) => command.run(),
+        Command::Tune(command) => command.run(),
         Command::Bench(command) => command.run(),
         Command::Simulate(command) => command.run(),
         Command::Backends => backends::run(),

@@ -1,0 +1,86 @@
+//! `helixfit explain`
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use clap::Args;
+use helixfit::Spec;
+use helixfit::event::Track;
+use helixfit::explain::{explain, follow};
+use helixfit::trial::Draw;
+
+use super::Ending;
+use super::compare::tolerance;
+use super::input::{Input, Job};
+use super::output::{Sink, report};
+
+/// Say why a backend moves the fit: which calls, which parts, which formulas. It needs no card
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  helixfit explain events/ -b cuda-f32:fast,stepper=textbook\n  helixfit explain events/ -b cpu-f32:traccc --track 0:17"
+)]
+pub struct Explain {
+    /// The backend and its settings
+    #[arg(short, long, value_name = "SPEC")]
+    backend: Spec,
+    /// Follow one track surface by surface, beside f64. It is named as in the output of `fit`
+    #[arg(long, value_name = "EVENT:ID", value_parser = track_name)]
+    track: Option<(u64, String)>,
+    /// The shift that counts as a failure, and beyond which a track has parted from f64
+    #[arg(long, value_name = "SIGMA", default_value_t = 0.1, allow_hyphen_values = true, value_parser = tolerance)]
+    tolerance: f64,
+    /// Use at most this many tracks, drawn at random
+    #[arg(long, value_name = "N", default_value_t = 2000, conflicts_with = "track", value_parser = clap::value_parser!(u32).range(1..))]
+    max_tracks: u32,
+    /// Also write every figure as JSON
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    #[command(flatten)]
+    input: Input,
+}
+
+fn track_name(text: &str) -> Result<(u64, String)> {
+    let name = text.split_once(':').and_then(|(event, id)| Some((event.parse().ok()?, id.into())));
+    name.ok_or(anyhow!("it takes an event and a particle_id, as in 0:17 or 3:1-0-3-0-0"))
+}
+
+impl Explain {
+    pub(super) fn run(self) -> Result<Ending> {
+        let (job, json) = (self.input.open()?, Sink::optional(self.json.as_deref())?);
+        let (detector, options, spec) = (job.sample.detector(), &job.options, &self.backend);
+        if let Some((event, id)) = &self.track {
+            let course = follow(detector, options, spec, &find(&job, *event, id)?, self.tolerance)?;
+            report(&course, json, &course.json())?;
+        } else {
+            let tracks = draw(&job, self.max_tracks)?;
+            let explanation = explain(detector, options, spec, &tracks, self.tolerance)?;
+            report(&explanation, json, &explanation.json())?;
+        }
+        Ok(Ending::Done)
+    }
+}
+
+/// At most `limit` of the job's tracks, in no order.
+pub(super) fn draw(job: &Job, limit: u32) -> Result<Vec<Track>> {
+    let mut draw = Draw::new(limit as usize);
+    job.stream(|tracks| {
+        draw.offer(tracks);
+        Ok(())
+    })?;
+    Ok(draw.finish())
+}
+
+fn find(job: &Job, event: u64, id: &str) -> Result<Track> {
+    let mut in_event = Vec::new();
+    job.stream(|tracks| {
+        in_event.extend(tracks.into_iter().filter(|track| track.event == event));
+        Ok(())
+    })?;
+    let found = in_event.iter().find(|track| track.id.to_string() == id).cloned();
+    found.ok_or_else(|| match in_event.first() {
+        Some(first) => {
+            anyhow!("event {event} has no track {id}; its first is {event}:{}", first.id)
+        }
+        None => anyhow!("there are no tracks in event {event}; `helixfit fit` lists them all"),
+    })
+}
