@@ -25,6 +25,8 @@ impl Evaluator {
     /// Opens the backend. A family is approximate if it is so at the site `direction`.
     pub fn new(function: Function, spec: &Spec) -> Result<Self, Error> {
         let (engine, notice) = match spec.backend() {
+            Backend::CpuFf32 | Backend::CudaFf32 => return Err(super::emulated(spec)),
+            _ if spec.widths().is_some() => return Err(super::emulated(spec)),
             Backend::Reference => {
                 let engine = by_columns(move |arguments, results| {
                     standard::evaluate_all(function, arguments, results);

@@ -27,3 +27,12 @@ pub use evaluator::Evaluator;
 pub use format::{BadLine, Format};
 pub use helixfit_core::function::Function;
 pub use speed::{Rate, rate};
+
+/// The emulated formats have no functions of their own to measure.
+fn emulated(spec: &crate::Spec) -> crate::Error {
+    crate::Error::Option {
+        name: "the backend",
+        value: spec.to_string(),
+        range: "a plain f32 or f64 one".into(),
+    }
+}

@@ -44,6 +44,8 @@ type Runs = (Vec<f64>, String, Option<String>);
 /// registers, and a core in its first-level cache.
 pub fn rate(function: Function, spec: &Spec) -> Result<Rate, Error> {
     let (mut rates, hardware, notice) = match spec.backend() {
+        Backend::CpuFf32 | Backend::CudaFf32 => return Err(super::emulated(spec)),
+        _ if spec.widths().is_some() => return Err(super::emulated(spec)),
         Backend::Reference => {
             let run = |x: [&[f64]; 2], y: [&mut [f64]; 2]| standard::evaluate_all(function, x, y);
             (on_one_core(function, spec, run), "one core, scalar".into(), None)

@@ -57,15 +57,27 @@ pub(super) fn resolve(
     if track.measurements.len() > MAX_STEPS {
         return Err(Status::TooManySteps);
     }
-    let mut hits = Vec::with_capacity(track.measurements.len());
-    for (label, measurement) in (0..).zip(&track.measurements) {
-        hits.push(hit(catalogue, label, measurement).ok_or(Status::BadMeasurement)?);
+    // The look-ups miss the cache. In a loop of their own, they wait for memory together.
+    let look_up = |measurement: &Measurement| {
+        let row = catalogue.row(measurement.surface)?;
+        Some((row, catalogue.frame(row).is_line()))
+    };
+    let rows: Vec<_> = track.measurements.iter().map(look_up).collect();
+    let mut hits = Vec::with_capacity(rows.len());
+    for ((label, measurement), row) in (0..).zip(&track.measurements).zip(rows) {
+        let hit = row.and_then(|(row, on_wire)| hit(catalogue, row, on_wire, label, measurement));
+        hits.push(hit.ok_or(Status::BadMeasurement)?);
     }
     Ok(hits)
 }
 
-fn hit(catalogue: &Catalogue, label: u32, measurement: &Measurement) -> Option<Hit> {
-    let surface = catalogue.row(measurement.surface)?;
+fn hit(
+    catalogue: &Catalogue,
+    surface: u32,
+    on_wire: bool,
+    label: u32,
+    measurement: &Measurement,
+) -> Option<Hit> {
     let mut stop = Stop { surface, label, ..Stop::default() };
     for (k, coordinate) in measurement.coordinates.iter().enumerate() {
         if let Some(coordinate) = coordinate {
@@ -78,7 +90,7 @@ fn hit(catalogue: &Catalogue, label: u32, measurement: &Measurement) -> Option<H
     let frame = catalogue.frame(surface);
     let (quality, point) = match measurement.coordinates {
         [None, None] => return None,
-        _ if frame.is_line() => {
+        _ if on_wire => {
             stop.measurement[0] = stop.measurement[0].abs();
             let wire = catalogue.surface(surface);
             (Quality::Wire, Some(wire.centre + wire.axes.column(2) * stop.measurement[1]))
