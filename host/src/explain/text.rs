@@ -81,9 +81,9 @@ impl fmt::Display for Explanation {
             self.write_parts(f, all)?;
         }
         if !self.swaps.is_empty() {
-            let mut table = Table::new(&[("", &["setting", "shift"])]);
+            let mut table = Table::new(&[("", &["without", "setting", "shift"])]);
             for swap in &self.swaps {
-                table.push([swap.setting.to_owned(), cell(&swap.effect)]);
+                table.push([swap.removes.to_owned(), swap.setting.to_owned(), cell(&swap.effect)]);
             }
             write!(f, "\nWith one formula changed, in the same arithmetic.\n{table}")?;
         }
