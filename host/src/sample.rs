@@ -14,6 +14,8 @@ const TRACKS_PER_THREAD: usize = 4096;
 /// A detector and its events.
 pub struct Sample {
     events: Events,
+    /// The events of all shards, and those of this one.
+    whole: Vec<u64>,
     numbers: Vec<u64>,
 }
 
@@ -37,6 +39,7 @@ impl Sample {
     pub fn open(source: &Source) -> Result<Self, Error> {
         let dataset = Dataset::open(source)?;
         Ok(Self {
+            whole: dataset.event_numbers().to_vec(),
             numbers: dataset.event_numbers().to_vec(),
             events: Events::Files(Box::new(dataset)),
         })
@@ -44,8 +47,12 @@ impl Sample {
 
     /// Events that are simulated as they are asked for.
     pub fn simulated(detector: Detector, settings: Settings) -> Result<Self, Error> {
-        let numbers = (0..Simulator::new(&detector, &settings)?.events()).collect();
-        Ok(Self { numbers, events: Events::Simulated(detector, Box::new(settings)) })
+        let numbers: Vec<_> = (0..Simulator::new(&detector, &settings)?.events()).collect();
+        Ok(Self {
+            whole: numbers.clone(),
+            numbers,
+            events: Events::Simulated(detector, Box::new(settings)),
+        })
     }
 
     /// The settings of the sample that is used where none is named.
@@ -79,6 +86,21 @@ impl Sample {
     /// The numbers of its events, ascending.
     pub fn event_numbers(&self) -> &[u64] {
         &self.numbers
+    }
+
+    /// The numbers of the events of all shards together.
+    pub fn unsharded_event_numbers(&self) -> &[u64] {
+        &self.whole
+    }
+
+    /// Reads one event, of any shard.
+    pub fn event(&self, number: u64) -> Result<Event, Error> {
+        Ok(match &self.events {
+            Events::Files(dataset) => dataset.read_event(number)?,
+            Events::Simulated(detector, settings) => {
+                simulate(&Simulator::new(detector, settings)?, number)
+            }
+        })
     }
 
     /// Hands `take` the tracks in order, a block at a time, with the number of events so far.

@@ -2,21 +2,24 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use helixfit::Spec;
-use helixfit::compare::{Comparer, Verdict, default_specs};
-use helixfit::report::{comparison_json, comparison_text};
+use helixfit::compare::{Comparer, Comparison, Origin, Part, default_specs};
+use helixfit::report::{comparison_html, comparison_json, comparison_text};
 
 use super::Ending;
 use super::input::Input;
-use super::output::{Sink, report, warn};
+use super::output::{Sink, is_closed_pipe, report, warn};
+
+const EXAMPLES: &str = "\
+Examples:
+  helixfit compare events/ --html report.html
+  helixfit compare events/ -b cpu-f32:fast --check --json result.json";
 
 /// Fit the same tracks on several backends, and set each against f64
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  helixfit compare events/\n  helixfit compare events/ -b cpu-f32:fast --check --json result.json"
-)]
+#[command(after_help = EXAMPLES)]
 pub struct Compare {
     /// A backend to compare; repeat it for more [default: f32 and fast math in each formulation]
     #[arg(short, long = "backend", value_name = "SPEC")]
@@ -24,12 +27,8 @@ pub struct Compare {
     /// The shift that 99% of the tracks must stay within
     #[arg(long, value_name = "SIGMA", default_value_t = 0.1, allow_hyphen_values = true, value_parser = tolerance)]
     tolerance: f64,
-    /// Exit with status 1 unless every backend passes
-    #[arg(long)]
-    check: bool,
-    /// Also write every figure as JSON
-    #[arg(long, value_name = "FILE")]
-    json: Option<PathBuf>,
+    #[command(flatten)]
+    results: Results,
     #[command(flatten)]
     input: Input,
 }
@@ -43,19 +42,88 @@ impl Compare {
     pub(super) fn run(self) -> Result<Ending> {
         let specs = if self.backends.is_empty() { default_specs() } else { self.backends };
         specs.iter().try_for_each(Spec::check)?;
-        let (job, json) = (self.input.open()?, Sink::optional(self.json.as_deref())?);
-        let mut comparer = Comparer::new(job.sample.detector(), &job.options, &specs)?;
+        let (job, outlets) = (self.input.open()?, self.results.open()?);
+        let shard = self.input.shard.filter(|_| outlets.json.is_some());
+
+        let mut comparer = Comparer::for_sample(&job.sample, &job.options, &specs)?;
+        let mut origin = Origin::default();
+        // A part may end up in a report.
+        if outlets.html.is_some() || shard.is_some() {
+            comparer = comparer.with_details();
+            origin = Origin::new(&job.sample, &job.description, &job.options)?;
+            origin.record_command(arguments());
+        }
         comparer.notices().for_each(warn);
         job.stream(|tracks| Ok(comparer.add(&tracks)?))?;
 
         let comparison = comparer.finish();
+        let part = shard.map(|shard| Part::new(&comparison, origin.clone(), shard, self.tolerance));
+        outlets.deliver(&comparison, &origin, self.tolerance, part)
+    }
+}
+
+/// The words of this command line, after the program's name.
+pub(super) fn arguments() -> impl Iterator<Item = String> {
+    std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned())
+}
+
+/// What to do with a finished comparison.
+#[derive(Args)]
+pub(super) struct Results {
+    /// Exit with status 1 unless every backend passes
+    #[arg(long)]
+    check: bool,
+    /// Also write every figure as JSON
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Also write a report with plots, as one file that needs no network
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+}
+
+/// The same with its files open.
+pub(super) struct Outlets {
+    check: bool,
+    json: Option<Sink>,
+    html: Option<Sink>,
+}
+
+impl Results {
+    pub fn open(&self) -> Result<Outlets> {
+        ensure!(
+            self.json.is_none() || self.json != self.html,
+            "--json and --html name the same file; give each its own"
+        );
+        let json = Sink::optional(self.json.as_deref())?;
+        Ok(Outlets { check: self.check, json, html: Sink::optional(self.html.as_deref())? })
+    }
+}
+
+impl Outlets {
+    pub fn deliver(
+        self,
+        comparison: &Comparison,
+        origin: &Origin,
+        tolerance: f64,
+        part: Option<Part>,
+    ) -> Result<Ending> {
         comparison.references[0].quality.warnings().into_iter().for_each(warn);
-        let document = comparison_json(&comparison, self.tolerance);
-        report(comparison_text(&comparison, self.tolerance), json, &document)?;
-        let passed = comparison
-            .rows
-            .iter()
-            .all(|row| comparison.verdict(row, self.tolerance) == Verdict::Pass);
-        Ok(if self.check && !passed { Ending::CheckFailed } else { Ending::Done })
+        let mut text = comparison_text(comparison, tolerance);
+        if let Some(mut sink) = self.html {
+            if sink.is_stdout() {
+                text.clear();
+            }
+            let page = comparison_html(comparison, origin, tolerance);
+            let written = sink.write(|out| out.write_all(page.as_bytes()));
+            let committed = written.and_then(|()| sink.commit());
+            committed.or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })?;
+        }
+        let mut document = comparison_json(comparison, tolerance);
+        if let Some(part) = part {
+            document["part"] = serde_json::to_value(part)?;
+        }
+        report(text, self.json, &document)?;
+        let failed = self.check && !comparison.passes(tolerance);
+        Ok(if failed { Ending::CheckFailed } else { Ending::Done })
     }
 }

@@ -80,7 +80,7 @@ pub struct Input {
     threads: Option<u16>,
     /// Take only every Nth event, from the Ith on, counting from 0
     #[arg(long, value_name = "I/N", value_parser = shard)]
-    shard: Option<(usize, usize)>,
+    pub shard: Option<(usize, usize)>,
 }
 
 fn components(text: &str) -> Result<[f64; 3]> {

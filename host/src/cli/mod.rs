@@ -6,6 +6,7 @@ mod compare;
 mod fit;
 mod input;
 mod kernel;
+mod merge;
 mod output;
 mod simulate;
 
@@ -36,6 +37,7 @@ enum Command {
     Compare(compare::Compare),
     Bench(bench::Bench),
     Simulate(simulate::Simulate),
+    Merge(merge::Merge),
     /// List the backends, settings and sites, and what this machine can run
     Backends,
     Ptx(kernel::Ptx),
@@ -59,6 +61,7 @@ pub fn main() -> ExitCode {
         Command::Compare(command) => command.run(),
         Command::Bench(command) => command.run(),
         Command::Simulate(command) => command.run(),
+        Command::Merge(command) => command.run(),
         Command::Backends => backends::run(),
         Command::Ptx(command) => command.run(),
         Command::Completions { shell } => {

@@ -1,13 +1,14 @@
 //! How far one backend's fits lie from a reference's.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::ops::AddAssign;
 
 use nalgebra::{Vector3, Vector5};
 use serde::{Deserialize, Serialize};
 
 use crate::event::Track;
-use crate::fit::{Fit, Solution};
+use crate::fit::{Crossing, Fit, Residual, Solution};
 use crate::statistics::{Moments, Pulls, Quantiles};
 use crate::trajectory::Frame;
 
@@ -15,6 +16,11 @@ use crate::trajectory::Frame;
 pub fn shift(fit: &Solution, reference: &Solution) -> Vector5<f64> {
     let difference = Frame::perigee(&Vector3::zeros()).difference(&fit.perigee, &reference.perigee);
     difference.component_div(&reference.sigmas())
+}
+
+/// The true pT of `track`, or that of its `fit` where there is no truth.
+pub(super) fn pt(track: &Track, fit: &Solution) -> f64 {
+    track.truth.map_or(fit.pt(), |particle| particle.momentum.xy().norm())
 }
 
 /// A bin of pT. The edges are 0.1, 0.3, 1, 3, 10 GeV and so on.
@@ -36,6 +42,15 @@ impl PtBin {
     }
 }
 
+impl fmt::Display for PtBin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.edges() {
+            [low, f64::INFINITY] => write!(f, "above {low} GeV"),
+            [low, high] => write!(f, "from {low} to {high} GeV"),
+        }
+    }
+}
+
 /// The shifts of a set of tracks, for each parameter.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Spread {
@@ -51,6 +66,11 @@ impl Spread {
     /// The number of tracks.
     pub fn tracks(&self) -> u64 {
         self.signed[0].count()
+    }
+
+    /// The 99th percentile of the parameter that shifts most.
+    pub fn worst_p99(&self) -> Option<f64> {
+        self.size.iter().filter_map(Quantiles::p99).reduce(f64::max)
     }
 
     /// Takes one track.
@@ -105,8 +125,7 @@ impl Shifts {
                 self.cut_flips += 1;
             }
             (Ok(fit), Ok(reference)) => {
-                let pt =
-                    track.truth.map_or(reference.pt(), |particle| particle.momentum.xy().norm());
+                let pt = pt(track, reference);
                 self.by_pt.entry(PtBin::of(pt)).or_default().add(fit, reference);
                 self.cover([pt.min(f64::from(f32::MAX)); 2]);
             }
@@ -116,10 +135,7 @@ impl Shifts {
     /// Takes the hit residuals of two fits of one track, which must have their states.
     pub fn add_residuals(&mut self, fit: &Fit, reference: &Fit) {
         let (Ok(fit), Ok(reference)) = (&fit.result, &reference.result) else { return };
-        let residuals = |solution: &Solution| -> Vec<_> {
-            solution.states.iter().flat_map(|crossing| crossing.residuals).flatten().collect()
-        };
-        for (own, other) in residuals(fit).into_iter().zip(residuals(reference)) {
+        for (_, _, own, other) in paired_residuals(fit, reference) {
             self.residual_shift.add((own.value - other.value) / other.variance.sqrt());
             self.residual_pulls.add(own.pull());
         }
@@ -135,6 +151,20 @@ impl Shifts {
         self.by_pt.values().for_each(|spread| all += spread);
         all
     }
+}
+
+/// Each coordinate that two fits of one track have a residual for: where the reference crossed,
+/// which coordinate it is, the fit's residual and the reference's.
+pub(super) fn paired_residuals<'a>(
+    fit: &'a Solution,
+    reference: &'a Solution,
+) -> impl Iterator<Item = (&'a Crossing, usize, Residual, Residual)> {
+    let measured = |solution: &'a Solution| {
+        solution.states.iter().filter(|crossing| crossing.measurement.is_some())
+    };
+    measured(fit).zip(measured(reference)).flat_map(|(own, other)| {
+        (0..2).filter_map(move |k| Some((other, k, own.residuals[k]?, other.residuals[k]?)))
+    })
 }
 
 impl AddAssign<&Self> for Shifts {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use helixfit_core::parameters::NAMES;
 
-use super::{Shifts, Spread};
+use super::{PtBin, Shifts, Spread};
 use crate::statistics::Quality;
 
 /// With fewer fitted tracks than this, there is no 99th percentile to speak of.
@@ -38,16 +38,20 @@ impl Verdict {
         }
         let overall = shifts.overall();
         let in_a_bin = || {
-            let full = shifts.by_pt.iter().rev().filter(|(_, bin)| bin.tracks() >= ENOUGH_IN_A_BIN);
-            full.filter_map(|(bin, spread)| Some((bin.edges(), excess(spread, tolerance)?)))
-                .map(|([low, high], excess)| format!("{excess} for pT from {low} to {high} GeV"))
-                .next()
+            let mut from_the_top = shifts.full_bins().rev();
+            from_the_top.find_map(|(bin, spread)| {
+                Some(format!("{} for pT {bin}", excess(spread, tolerance)?))
+            })
         };
         let moved = || {
             let (name, max) = worst(|i| overall.size[i].max());
             (max >= 1.0).then(|| format!("a track's {name} moves by {max:.1} σ"))
         };
-        let lost = || (shifts.lost > 0).then(|| format!("{} tracks are lost", shifts.lost));
+        let lost = || match shifts.lost {
+            0 => None,
+            1 => Some("a track is lost".into()),
+            lost => Some(format!("{lost} tracks are lost")),
+        };
         // A χ² that is within rounding of the cut is rare.
         let flipped = || {
             let flips = shifts.cut_flips;
@@ -78,6 +82,22 @@ impl Verdict {
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
+    }
+}
+
+impl Shifts {
+    /// The bins of pT that have enough tracks to be judged on their own, ascending.
+    pub fn full_bins(&self) -> impl DoubleEndedIterator<Item = (&PtBin, &Spread)> {
+        self.by_pt.iter().filter(|(_, spread)| spread.tracks() >= ENOUGH_IN_A_BIN)
+    }
+
+    /// The pT in GeV that has the bins within `tolerance` below it and the others above, if there
+    /// are both and they part so neatly.
+    pub fn onset(&self, tolerance: f64) -> Option<f64> {
+        let within = |(_, spread): &(_, &Spread)| excess(spread, tolerance).is_none();
+        let bins: Vec<_> = self.full_bins().collect();
+        let (below, above) = bins.split_at(bins.iter().position(|bin| !within(bin))?);
+        (!below.is_empty() && !above.iter().any(within)).then(|| above[0].0.edges()[0])
     }
 }
 

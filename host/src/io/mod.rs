@@ -19,7 +19,7 @@ mod dataset;
 mod error;
 mod events;
 mod geometry;
-mod json;
+pub(crate) mod json;
 mod limits;
 mod output;
 mod recording;

@@ -1,4 +1,4 @@
-//! A comparison for scripts. `docs/formats.md` describes the fields.
+//! A comparison for scripts. `docs/outputs.md` describes the fields.
 
 use helixfit_core::parameters::NAMES;
 use serde_json::{Map, Value, json};

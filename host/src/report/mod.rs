@@ -1,13 +1,17 @@
-//! Results as text, CSV and JSON.
+//! Results as text, CSV, JSON and HTML.
 
 mod comparison_json;
 mod comparison_text;
+mod conclusion;
 mod fits_csv;
+mod html;
 mod number;
 mod table;
 
 pub use comparison_json::comparison_json;
-pub use comparison_text::{comparison_text, conclusion, quality_text};
+pub use comparison_text::{comparison_text, quality_text};
+pub use conclusion::conclusion;
 pub use fits_csv::{FitsCsv, StatesCsv};
+pub use html::comparison_html;
 pub use number::significant;
 pub use table::Table;

@@ -32,6 +32,11 @@ impl Moments {
     pub fn width(&self) -> Option<f64> {
         self.mean().map(|mean| (self.squares / self.count as f64 - mean * mean).max(0.0).sqrt())
     }
+
+    /// The standard error of their mean.
+    pub fn error_of_mean(&self) -> Option<f64> {
+        self.width().map(|width| width / (self.count as f64).sqrt())
+    }
 }
 
 impl AddAssign<&Self> for Moments {
@@ -56,6 +61,11 @@ impl Pulls {
     /// Takes one pull.
     pub fn add(&mut self, pull: f64) {
         if pull.abs() < 5.0 { self.core.add(pull) } else { self.tails += 1 }
+    }
+
+    /// How many pulls it has taken.
+    pub fn count(&self) -> u64 {
+        self.core.count() + self.tails
     }
 }
 

@@ -1,0 +1,23 @@
+// Saves one plot as a file that stands alone: on white, with the legend that the page hides.
+function save(chart) {
+  const svg = chart.querySelector("svg").cloneNode(true);
+  const [, , width, height] = svg.dataset.whole.split(" ");
+  svg.setAttribute("viewBox", svg.dataset.whole);
+  svg.setAttribute("width", width / 2);
+  svg.setAttribute("height", height / 2);
+  svg.removeAttribute("data-whole");
+  svg.insertAdjacentHTML("afterbegin", '<rect width="100%" height="100%" fill="white"/>');
+
+  const text = new XMLSerializer().serializeToString(svg);
+  const words = chart.getAttribute("aria-label").normalize("NFKC").match(/[\p{L}\d]+/gu);
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob([text], { type: "image/svg+xml" }));
+  link.download = words.join("-").toLowerCase() + ".svg";
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+}
+
+for (const button of document.querySelectorAll("button.save")) {
+  button.hidden = false;
+  button.addEventListener("click", () => save(button.parentElement));
+}

@@ -1,0 +1,206 @@
+//! A chart as SVG, through plotters.
+
+use plotters::coord::Shift;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+
+use super::{Chart, Marks, Pen, Point, Series, legend};
+
+type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
+type Pixel = (i32, i32);
+
+/// plotters places things on whole units, so this many of them make a pixel.
+const FINE: i32 = 3;
+
+/// The room around the frame, and the height of a line of the legend, in units.
+const LEFT: i32 = 54 * FINE;
+const RIGHT: i32 = 10 * FINE;
+const TOP: i32 = 22 * FINE;
+const BOTTOM: i32 = 38 * FINE;
+const LINE: i32 = 16 * FINE;
+
+/// About the width of a letter.
+const LETTER: i32 = 19;
+
+/// `chart` as an `svg` element. A `caption` and the legend lie below its view, where the page hides
+/// them; `data-whole` is the view that a saved file has.
+pub fn chart(chart: &Chart, caption: &str) -> String {
+    let [width, height] = chart.frame.map(|pixels| pixels as i32 * FINE);
+    let (width, height) = (LEFT + width + RIGHT, TOP + height + BOTTOM);
+    let entries = legend(&chart.series);
+    let labels = entries.iter().map(|entry| entry.label.as_str()).chain([caption]);
+    let longest = labels.map(|label| label.chars().count() as i32).max().unwrap_or(0);
+    let whole =
+        (width.max(3 * LINE + LETTER * longest), height + LINE * (entries.len() as i32 + 2));
+
+    let body = paint(whole, |canvas| {
+        frame(&canvas.clone().shrink((0, 0), (width, height)), chart)?;
+        write(canvas, caption, (LINE / 2, height + LINE), Pen::Ink)?;
+        for (line, entry) in (2..).zip(&entries) {
+            sample(canvas, entry, (LINE / 2, height + line * LINE - LINE / 8))?;
+            write(canvas, &entry.label, (2 * LINE, height + line * LINE - LINE / 8), Pen::Ink)?;
+        }
+        Ok(())
+    });
+    format!(
+        "<svg viewBox=\"0 0 {width} {height}\" data-whole=\"0 0 {} {}\" {INHERITED}>{body}",
+        whole.0, whole.1
+    )
+}
+
+/// What stands for `series` in a legend, as an `svg` element.
+pub fn key(series: &Series) -> String {
+    let body = paint((60, 36), |canvas| sample(canvas, series, (0, 18)));
+    format!("<svg viewBox=\"0 0 60 36\" aria-hidden=\"true\" {INHERITED}>{body}")
+}
+
+/// What plotters says on every element is said once, on the root. That halves the page.
+const INHERITED: &str = "fill=\"none\" stroke-width=\"3\" stroke-linecap=\"round\" \
+    stroke-linejoin=\"round\" font-family=\"Helvetica, Arial, sans-serif\"";
+
+/// The SVG of `draw`, without its opening tag.
+fn paint((width, height): Pixel, draw: impl FnOnce(&Canvas) -> Drawn) -> String {
+    let mut svg = String::new();
+    draw(&SVGBackend::with_string(&mut svg, (width as u32, height as u32)).into_drawing_area())
+        .expect("drawing into a string cannot fail");
+    let body = svg.split_once('>').map_or("", |(_, body)| body).replace('\n', "");
+    let repeated = [
+        " opacity=\"1\"",
+        " fill=\"none\"",
+        " stroke=\"none\"",
+        " stroke-width=\"1\"",
+        " stroke-width=\"3\"",
+        " font-family=\"sans-serif\"",
+    ];
+    let guide = format!("stroke=\"{}\"", Pen::Guide.hex());
+    let body = repeated.iter().fold(body, |body, attribute| body.replace(attribute, ""));
+    body.replace(&guide, &format!("{guide} stroke-dasharray=\"12 11\""))
+}
+
+/// Text of this size in pixels. plotters divides a font's size by 1.24.
+fn font(pixels: f64, pen: Pen) -> TextStyle<'static> {
+    ("sans-serif", 1.24 * pixels * f64::from(FINE)).into_font().color(&pen.colour())
+}
+
+fn write(canvas: &Canvas, text: &str, at: Pixel, pen: Pen) -> Drawn {
+    canvas.draw_text(text, &font(11.0, pen).pos(Pos::new(HPos::Left, VPos::Center)), at)
+}
+
+fn frame(canvas: &Canvas, chart: &Chart) -> Drawn {
+    let mut axes = ChartBuilder::on(canvas)
+        .margin_top(TOP)
+        .margin_right(RIGHT)
+        .x_label_area_size(BOTTOM)
+        .y_label_area_size(LEFT)
+        .build_cartesian_2d(chart.x.clone(), chart.y.clone())?;
+    axes.configure_mesh()
+        .bold_line_style(Pen::Grid.colour())
+        .axis_style(Pen::Muted.colour())
+        .set_all_tick_mark_size(3 * FINE)
+        .label_style(font(11.0, Pen::Ink))
+        .x_label_formatter(&|&x| chart.x.tick_name(x))
+        .y_label_formatter(&|&y| chart.y.tick_name(y))
+        .draw()?;
+
+    let (width, height) = canvas.dim_in_pixel();
+    let (right, bottom) = (width as i32 - RIGHT, height as i32 - BOTTOM);
+    let middle = font(11.5, Pen::Ink).pos(Pos::new(HPos::Center, VPos::Center));
+    canvas.draw_text(&chart.x.label, &middle, ((LEFT + right) / 2, bottom + 28 * FINE))?;
+    let upright = middle.transform(FontTransform::Rotate270);
+    canvas.draw_text(&chart.y.label, &upright, (9 * FINE, (TOP + bottom) / 2))?;
+    canvas.draw_text(&chart.title, &font(13.0, Pen::Ink), (LEFT, 5 * FINE))?;
+
+    // Joined series are set a little apart, or equal ones would hide each other.
+    let is_joined = |series: &&Series| matches!(series.marks, Marks::Joined(_));
+    let mut offset = -2 * (chart.series.iter().filter(is_joined).count() as i32 - 1);
+    let mut tagged = Vec::new();
+    for series in &chart.series {
+        let aside = if is_joined(&series) { offset } else { 0 };
+        offset += 4 * i32::from(is_joined(&series));
+        let place = |&[x, y]: &[f64; 2]| {
+            let (x, y) = axes.backend_coord(&(x, y));
+            (x + aside, y)
+        };
+        let shown = series.points().iter().filter(|point| chart.x.contains(point.x));
+        let shown: Vec<_> = shown.filter(|point| chart.y.contains(point.y)).collect();
+        match &series.marks {
+            Marks::Points(_) => {}
+            Marks::Joined(_) => {
+                line(canvas, series.pen, shown.iter().map(|point| place(&[point.x, point.y])))?;
+            }
+            Marks::Lines(lines) => {
+                lines
+                    .iter()
+                    .try_for_each(|path| line(canvas, series.pen, path.iter().map(place)))?;
+            }
+            Marks::Area(edge) => {
+                let mut corners: Vec<_> = edge.iter().map(place).collect();
+                let feet =
+                    [corners.last(), corners.first()].map(|end| end.map(|end| (end.0, bottom)));
+                corners.extend(feet.into_iter().flatten());
+                canvas.draw(&Polygon::new(corners, series.pen.colour()))?;
+            }
+            Marks::Tags(tags) => {
+                for (point, text) in tags {
+                    let at = free_place(&mut tagged, place(point), text, (right, bottom));
+                    write(canvas, text, at, series.pen)?;
+                }
+            }
+        }
+        for &&Point { x, y, bar } in &shown {
+            let [low, high] = bar.map(|y| place(&[x, y]));
+            // A shorter bar would lie behind its marker.
+            if low.1 - high.1 > 5 * FINE {
+                line(canvas, series.pen, [low, high])?;
+            }
+            marker(canvas, series.pen, place(&[x, y]))?;
+        }
+    }
+    Ok(())
+}
+
+/// Where `text` can start near `point` without covering the earlier tags, which are `taken`.
+fn free_place(taken: &mut Vec<(Pixel, i32)>, (x, y): Pixel, text: &str, corner: Pixel) -> Pixel {
+    const HEIGHT: i32 = 11 * FINE;
+    let width = LETTER * text.chars().count() as i32;
+    let candidates = [0, -1, 1, -2, 2, -3, 3]
+        .into_iter()
+        .flat_map(|row| [x + 6 * FINE, x - 6 * FINE - width].map(|x| (x, y + row * HEIGHT)));
+    let mut inside =
+        candidates.filter(|&(x, y)| x > LEFT && x + width < corner.0 && y > TOP && y < corner.1);
+    let is_free = |&(x, y): &Pixel| {
+        taken.iter().all(|&((a, b), w)| (y - b).abs() >= HEIGHT || x > a + w || a > x + width)
+    };
+    let at = inside.find(is_free).unwrap_or((x, y));
+    taken.push((at, width));
+    at
+}
+
+fn line(canvas: &Canvas, pen: Pen, path: impl IntoIterator<Item = Pixel>) -> Drawn {
+    let width = if matches!(pen, Pen::Colour(_) | Pen::Ink) { 4 } else { 3 };
+    canvas.draw(&PathElement::new(Vec::from_iter(path), pen.colour().stroke_width(width)))
+}
+
+fn marker(canvas: &Canvas, pen: Pen, (x, y): Pixel) -> Drawn {
+    let corners: Vec<_> = pen.corners().iter().map(|(dx, dy)| (x + dx, y + dy)).collect();
+    match pen {
+        Pen::Guide => canvas.draw(&Circle::new((x, y), 16, Pen::Ink.colour())),
+        _ if corners.is_empty() => canvas.draw(&Circle::new((x, y), 8, pen.colour().filled())),
+        _ => canvas.draw(&Polygon::new(corners, pen.colour())),
+    }
+}
+
+/// A short piece of `series`, starting here.
+fn sample(canvas: &Canvas, Series { pen, marks, .. }: &Series, (x, y): Pixel) -> Drawn {
+    if matches!(marks, Marks::Joined(_) | Marks::Lines(_)) {
+        line(canvas, *pen, [(x + 2, y), (x + 58, y)])?;
+    }
+    match marks {
+        Marks::Points(_) | Marks::Joined(_) => marker(canvas, *pen, (x + 30, y)),
+        Marks::Area(_) => {
+            canvas.draw(&Rectangle::new([(x, y - 14), (x + 60, y + 14)], pen.colour().filled()))
+        }
+        Marks::Lines(_) | Marks::Tags(_) => Ok(()),
+    }
+}
