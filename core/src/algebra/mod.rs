@@ -11,15 +11,21 @@
 
 mod control;
 mod float;
+mod float_float;
 mod flushed;
+mod part;
 mod real;
 mod record;
+mod rounded;
 mod scalar;
 
 pub use float::Float;
+pub use float_float::{Ff32, FloatFloat};
 pub use flushed::Flushed;
+pub use part::{Call, Part, Within};
 pub use real::{Mask, Operand, Real};
 pub use record::{Record, Visitor, width_of};
+pub use rounded::{Emulator, Rounded, Widths, round_to};
 pub use scalar::{Libm, Library, Portable, Reference, Scalar, Std};
 
 /// One way to compute. Every operation rounds once, to nearest, and is never fused or reordered.
@@ -32,6 +38,8 @@ pub trait Algebra: Copy {
     type Functions: Functions<Self>;
     /// The bits of a significand, which decide where series are cut.
     const DIGITS: u32;
+    /// False promises that no profile will ask for [`Self::approximate`], and saves checking.
+    const APPROXIMATES: bool = true;
 
     /// The nearest number to `x`, in every lane.
     fn constant(self, x: f64) -> Self::Value;
@@ -69,6 +77,29 @@ pub trait Algebra: Copy {
         if self.any((!mask).flag()) { mask.select(new, old) } else { new }
     }
 
+    /// [`Self::when`] for a block that also changes `state`, and does so in place. That spares a
+    /// vector unit the copies of a large state whenever all lanes agree.
+    #[inline(always)]
+    fn change<S: Record<Self>, R: Record<Self>>(
+        self,
+        mask: Mask<Self>,
+        state: &mut S,
+        old: R,
+        block: impl FnOnce(&mut S) -> R,
+    ) -> R {
+        if !self.any(mask.flag()) {
+            return old;
+        }
+        let mut before = None;
+        if self.any((!mask).flag()) {
+            before = Some(*state);
+        }
+        let new = block(state);
+        let Some(before) = &before else { return new };
+        state.visit(before, &mut !mask);
+        mask.select(new, old)
+    }
+
     /// Applies `body` to `state` in the lanes of `active`, at most `limit` times. The body also
     /// returns the lanes that are done, and these keep their state from then on.
     #[inline(always)]
@@ -95,6 +126,23 @@ pub trait Algebra: Copy {
     fn isolated<T>(self, block: impl FnOnce() -> T) -> T {
         block()
     }
+
+    /// A number so large that a sum with it has no room for a fraction.
+    #[inline(always)]
+    fn rounder(self) -> f64 {
+        0.75 * (1u64 << Self::DIGITS) as f64
+    }
+
+    /// Hears that the fit is now in `part`, and returns the part that it was in. See
+    /// [`Part::enter`].
+    #[inline(always)]
+    fn switch_to(self, part: Part) -> Part {
+        part
+    }
+
+    /// Hears of a call that can be approximate, and of its argument: for a division, the divisor.
+    #[inline(always)]
+    fn announce(self, _call: Call, _argument: Self::Value) {}
 
     /// The nearest [`Real`] to `x`.
     #[inline(always)]

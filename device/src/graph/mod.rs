@@ -7,10 +7,13 @@
 //! *slot*, which says what part of the scratch memory is its own.
 
 mod control;
+mod executed;
 mod interpret;
+mod lower;
 mod prune;
 mod tracer;
 
+pub use executed::Executed;
 pub use interpret::Memory;
 pub use tracer::{Int, Tape, Tracer};
 
@@ -110,6 +113,8 @@ pub enum Statement {
     Load(Vec<Id>, Address),
     /// Writes neighbouring elements.
     Store(Address, Vec<Id>),
+    /// Hints that an element will soon be read. It may lie beyond its buffer.
+    Prefetch(Address),
     /// Runs a block if the flag holds.
     If(Id, Vec<Statement>),
     /// Runs a block until it is left.

@@ -9,7 +9,7 @@ use helixfit_core::algebra::{
 };
 use helixfit_core::elementary::Own;
 
-use super::{Address, Buffer, BufferId, Id, Op, Program, Statement, Type, prune};
+use super::{Address, Buffer, BufferId, Id, Op, Program, Statement, Type, lower, prune};
 
 /// A program being recorded.
 #[derive(Debug, Default)]
@@ -44,8 +44,17 @@ impl<'t, F: Float> Tracer<'t, F> {
     /// The most elements that one load or store moves.
     pub const VECTOR: usize = 16 / size_of::<F>();
 
-    /// Records the kernel that `body` describes.
+    /// Records the kernel that `body` describes. Its reals are the words of `F`.
     pub fn trace(name: &'static str, ftz: bool, body: impl FnOnce(Tracer<'_, F>)) -> Program {
+        let program = Self::record(name, ftz, body);
+        if F::DIGITS > F::Word::DIGITS { lower::lower(&program) } else { program }
+    }
+
+    pub(super) fn record(
+        name: &'static str,
+        ftz: bool,
+        body: impl FnOnce(Tracer<'_, F>),
+    ) -> Program {
         let tape = RefCell::new(Tape::default());
         let tracer = Tracer { tape: &tape, format: PhantomData };
         let ((), mut body) = tracer.block(|| body(tracer));
@@ -111,6 +120,11 @@ impl<'t, F: Float> Tracer<'t, F> {
     pub fn store(self, buffer: BufferId, index: Int, offset: usize, values: &[Id]) {
         let address = Address { buffer, index: index.0, offset: offset as u32 };
         self.push(Statement::Store(address, values.to_vec()));
+    }
+
+    /// Hints that element `index` of `buffer` will soon be read.
+    pub fn prefetch(self, buffer: BufferId, index: Int) {
+        self.push(Statement::Prefetch(Address { buffer, index: index.0, offset: 0 }));
     }
 
     pub(super) fn variable(self, holds: Type) -> Id {
@@ -201,6 +215,10 @@ impl<F: Float> Algebra for Tracer<'_, F> {
         self.known(mask) != Some(false)
     }
 
+    fn rounder(self) -> f64 {
+        F::ROUNDER
+    }
+
     fn approximate(self, instruction: Instruction, x: Id) -> Id {
         self.op(Op::Approximate(instruction, x))
     }
@@ -211,6 +229,22 @@ impl<F: Float> Algebra for Tracer<'_, F> {
             Some(true) => block(),
             None => self.branch(mask.flag(), old, block),
         }
+    }
+
+    fn change<S: Record<Self>, R: Record<Self>>(
+        self,
+        mask: Mask<Self>,
+        state: &mut S,
+        old: R,
+        block: impl FnOnce(&mut S) -> R,
+    ) -> R {
+        let (mut changed, result) = (*state, old);
+        let (changed, result) = self.when(mask, (*state, result), || {
+            let result = block(&mut changed);
+            (changed, result)
+        });
+        *state = changed;
+        result
     }
 
     fn repeat<R: Record<Self>>(

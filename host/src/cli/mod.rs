@@ -3,12 +3,14 @@
 mod backends;
 mod bench;
 mod compare;
+mod explain;
 mod fit;
 mod input;
 mod kernel;
 mod merge;
 mod output;
 mod simulate;
+mod tune;
 
 use std::process::ExitCode;
 
@@ -35,6 +37,8 @@ struct Cli {
 enum Command {
     Fit(fit::Fit),
     Compare(compare::Compare),
+    Explain(explain::Explain),
+    Tune(tune::Tune),
     Bench(bench::Bench),
     Simulate(simulate::Simulate),
     Merge(merge::Merge),
@@ -59,6 +63,8 @@ pub fn main() -> ExitCode {
     let ending = match Cli::parse().command {
         Command::Fit(command) => command.run(),
         Command::Compare(command) => command.run(),
+        Command::Explain(command) => command.run(),
+        Command::Tune(command) => command.run(),
         Command::Bench(command) => command.run(),
         Command::Simulate(command) => command.run(),
         Command::Merge(command) => command.run(),
