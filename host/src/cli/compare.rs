@@ -53,6 +53,9 @@ impl Compare {
             origin = Origin::new(&job.sample, &job.description, &job.options)?;
             origin.record_command(arguments());
         }
+        if outlets.html.is_some() || shard.is_some_and(|(index, _)| index == 0) {
+            comparer = comparer.with_sweep();
+        }
         comparer.notices().for_each(warn);
         job.stream(|tracks| Ok(comparer.add(&tracks)?))?;
 

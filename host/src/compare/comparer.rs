@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::layers::Layers;
+use super::sweep::sweep;
 use super::{Comparison, Drawing, Row};
 use crate::Error;
 use crate::backend::Spec;
@@ -37,6 +38,7 @@ pub struct Comparer<'a> {
     closer_look: CloserLook,
     /// There, if details are wanted.
     layers: Option<Layers<'a>>,
+    wants_sweep: bool,
     result: Comparison,
 }
 
@@ -64,6 +66,7 @@ impl<'a> Comparer<'a> {
             references: references.par_iter().map(open).collect::<Result<_, _>>()?,
             closer_look: CloserLook::First,
             layers: None,
+            wants_sweep: false,
             result: Comparison {
                 references: references.iter().map(|spec| Row::new(spec, 0)).collect(),
                 floor: Row { spec: "f64 rounded to f32".into(), ..Row::default() },
@@ -96,6 +99,12 @@ impl<'a> Comparer<'a> {
         self
     }
 
+    /// Also fits the first tracks with significands of several lengths, in each formulation.
+    pub fn with_sweep(mut self) -> Self {
+        self.wants_sweep = true;
+        self
+    }
+
     /// Where a backend could not do as its spec asked.
     pub fn notices(&self) -> impl Iterator<Item = &str> {
         self.backends.iter().filter_map(|backend| backend.plain.notice())
@@ -105,6 +114,10 @@ impl<'a> Comparer<'a> {
     pub fn add(&mut self, tracks: &[Track]) -> Result<(), Error> {
         if self.result.tracks == 0 && !tracks.is_empty() {
             self.time(&tracks[..tracks.len().min(CLOSER_LOOK)])?;
+            if self.wants_sweep {
+                self.result.sweep =
+                    sweep(self.detector, &self.options, &self.result.references, tracks)?;
+            }
         }
         self.compare_hits(&self.chosen(tracks))?;
         self.result.tracks += tracks.len() as u64;

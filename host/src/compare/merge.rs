@@ -125,6 +125,9 @@ impl AddAssign<&Self> for Comparison {
         own.zip(others).for_each(|(own, other)| own.absorb(other, share));
         self.tracks += other.tracks;
         self.looked_at += other.looked_at;
+        if self.sweep.is_empty() {
+            self.sweep.clone_from(&other.sweep);
+        }
     }
 }
 

@@ -12,6 +12,7 @@ mod origin;
 mod outline;
 mod part;
 mod shift;
+mod sweep;
 mod verdict;
 mod worst;
 
@@ -25,6 +26,7 @@ pub use outline::{Drawing, Segment};
 pub use part::Part;
 use serde::{Deserialize, Serialize};
 pub use shift::{PtBin, Shifts, Spread, shift};
+pub use sweep::SweepPoint;
 pub use verdict::{ENOUGH_IN_A_BIN, ENOUGH_TRACKS, Verdict};
 pub use worst::{MovedTrack, Worst};
 
@@ -85,6 +87,8 @@ pub struct Comparison {
     pub looked_at: u64,
     /// The detector, if details were asked for.
     pub drawing: Drawing,
+    /// The shift against the length of the significand, if [`Comparer::with_sweep`] asked for it.
+    pub sweep: Vec<SweepPoint>,
 }
 
 impl Comparison {

@@ -91,6 +91,14 @@ impl Shifts {
         self.by_pt.iter().filter(|(_, spread)| spread.tracks() >= ENOUGH_IN_A_BIN)
     }
 
+    /// The largest 99th percentile that the verdict looks at, of any parameter in any full bin or
+    /// over all tracks.
+    pub fn worst_p99(&self) -> Option<f64> {
+        let overall = self.overall();
+        let spreads = self.full_bins().map(|(_, spread)| spread).chain([&overall]);
+        spreads.filter_map(Spread::worst_p99).reduce(f64::max)
+    }
+
     /// The pT in GeV that has the bins within `tolerance` below it and the others above, if there
     /// are both and they part so neatly.
     pub fn onset(&self, tolerance: f64) -> Option<f64> {

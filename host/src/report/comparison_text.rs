@@ -88,7 +88,7 @@ pub(super) fn notes(comparison: &Comparison) -> Vec<String> {
     )];
     if comparison.rows.iter().any(|row| row.modelled) {
         notes.push(
-            "* The speed of this CPU's model of NVIDIA's instructions. It is no gain or loss of fast math."
+            "* The speed of this CPU's model of that arithmetic. It is no gain or loss of fast math."
                 .into(),
         );
     }

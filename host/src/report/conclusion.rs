@@ -90,10 +90,9 @@ fn headline(groups: &[Group], tolerance: f64) -> String {
             format!("Every backend fails at a tolerance of {tolerance} σ.")
         }
         _ if good.len() + bad.len() == groups.len() => format!(
-            "The {} {within} on every backend; {} on {}.",
-            list(&good) + agree(&good, " formulation stays", " formulations stay"),
-            list(&bad) + agree(&bad, " fails", " fail"),
-            if count("fail") == 1 { "the one tried" } else { "all that were tried" },
+            "Every backend tried stays {within} in the {}; none does in {}.",
+            list(&good) + agree(&good, " formulation", " formulations"),
+            bad.join(" or "),
         ),
         _ => {
             let stay = if passed == 1 { "stays" } else { "stay" };
@@ -148,9 +147,7 @@ impl Group<'_> {
         // Those of which the same is to be said share a clause.
         let mut clauses: Vec<(Vec<String>, [String; 2])> = Vec::new();
         for (name, row, verdict) in self.spokesmen() {
-            let overall = row.shifts.overall();
-            let spreads = row.shifts.full_bins().map(|(_, spread)| spread).chain([&overall]);
-            let shift = spreads.filter_map(|spread| spread.worst_p99()).fold(0.0, f64::max);
+            let shift = row.shifts.worst_p99().unwrap_or(0.0);
             let said = |verbs: [&str; 2], rest: &str| verbs.map(|verb| format!("{verb}{rest}"));
             let predicate = match (verdict, row.shifts.onset(tolerance)) {
                 (Verdict::Pass, _) => said(["matches", "match"], " f64"),

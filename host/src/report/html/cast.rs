@@ -34,9 +34,9 @@ pub struct Cast<'a> {
     pub negligible: Vec<&'a str>,
 }
 
-/// The 99th percentile of the parameter that shifts most.
+/// The 99th percentile of the parameter that shifts most, in its worst bin of pT.
 pub fn worst_shift(row: &Row) -> f64 {
-    row.shifts.overall().worst_p99().unwrap_or(0.0)
+    row.shifts.worst_p99().unwrap_or(0.0)
 }
 
 /// What is left of a spec without its place and its formulation.

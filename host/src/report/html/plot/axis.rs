@@ -59,9 +59,13 @@ impl Axis {
 
         let stride = ((high - low) / 6.5).ceil() as i32;
         let leads: &[f64] = if high - low < 2.0 { &[1.0, 3.0] } else { &[1.0] };
-        let powers = (low.floor() as i32..=high as i32).filter(|power| power % stride == 0);
+        let name = move |lead, power| {
+            if power % stride == 0 { decade(lead, power) } else { String::new() }
+        };
+        let powers =
+            (low.floor() as i32..=high as i32).filter(|power| stride <= 2 || power % stride == 0);
         let ticks = powers.flat_map(|power| {
-            leads.iter().map(move |&lead| (lead * 10_f64.powi(power), decade(lead, power)))
+            leads.iter().map(move |&lead| (lead * 10_f64.powi(power), name(lead, power)))
         });
         let ticks = ticks.filter(|(x, _)| (low..=high).contains(&x.log10())).collect();
         Self { label: label.into(), ends: [low, high].map(|x| 10_f64.powf(x)), is_log: true, ticks }

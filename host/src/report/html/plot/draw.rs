@@ -113,11 +113,11 @@ fn frame(canvas: &Canvas, chart: &Chart) -> Drawn {
 
     // Joined series are set a little apart, or equal ones would hide each other.
     let is_joined = |series: &&Series| matches!(series.marks, Marks::Joined(_));
-    let mut offset = -2 * (chart.series.iter().filter(is_joined).count() as i32 - 1);
+    let mut offset = -3 * (chart.series.iter().filter(is_joined).count() as i32 - 1);
     let mut tagged = Vec::new();
     for series in &chart.series {
         let aside = if is_joined(&series) { offset } else { 0 };
-        offset += 4 * i32::from(is_joined(&series));
+        offset += 6 * i32::from(is_joined(&series));
         let place = |&[x, y]: &[f64; 2]| {
             let (x, y) = axes.backend_coord(&(x, y));
             (x + aside, y)
@@ -186,6 +186,8 @@ fn marker(canvas: &Canvas, pen: Pen, (x, y): Pixel) -> Drawn {
     let corners: Vec<_> = pen.corners().iter().map(|(dx, dy)| (x + dx, y + dy)).collect();
     match pen {
         Pen::Guide => canvas.draw(&Circle::new((x, y), 16, Pen::Ink.colour())),
+        // Larger, so that it shows behind the rows that agree with it.
+        Pen::Ink => canvas.draw(&Circle::new((x, y), 11, pen.colour().filled())),
         _ if corners.is_empty() => canvas.draw(&Circle::new((x, y), 8, pen.colour().filled())),
         _ => canvas.draw(&Polygon::new(corners, pen.colour())),
     }

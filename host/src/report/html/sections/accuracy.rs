@@ -60,6 +60,8 @@ fn bell(
     let values = |lead: &Actor| quantity(&lead.row.details.accuracy).clone();
     let gaussian = values(&leads[0]).gaussian()?;
     let reach = (5.0 * gaussian.width + gaussian.mean.abs()) * factor;
+    let decade = 10_f64.powf(reach.log10().floor());
+    let reach = (2.0 * reach / decade).round() * decade / 2.0;
     let bin_width = 2.0 * reach / f64::from(BINS) / factor;
     let curve = (-40..=40).map(|step| reach * f64::from(step) / 40.0);
     let curve = curve.map(|x| [x, gaussian.density(x / factor) * bin_width]).collect();

@@ -26,9 +26,23 @@ pub(super) fn worst_tracks(report: &Report) -> Section {
     }
 
     let drawing = &report.comparison.drawing;
+    let coordinates = |modules: &[Segment], k: usize| -> Vec<f64> {
+        modules.as_flattened().iter().map(|end| end[k].into()).chain([0.0]).collect()
+    };
+    let radius = 1.08 * coordinates(&drawing.rz, 1).into_iter().fold(1.0, f64::max);
+    let side = [
+        Axis::linear("z [mm]", coordinates(&drawing.rz, 0)),
+        Axis::between("r [mm]", [0.0, radius]),
+    ];
+    // One scale for x and y, so that a circle is round.
+    let ends = [0, 1].map(|k| Axis::linear("", coordinates(&drawing.xy, k)).ends);
+    let half = ends.iter().map(|[low, high]| 0.5 * (high - low)).fold(0.0, f64::max);
+    let end_on = [("x [mm]", ends[0]), ("y [mm]", ends[1])].map(|(label, [low, high])| {
+        Axis::between(label, [-half, half].map(|offset| low.midpoint(high) + offset))
+    });
     let charts = [
-        view("r-z", ["z [mm]", "r [mm]"], &drawing.rz, &tracks, |[x, y, z]| [z, x.hypot(y)], 640.0),
-        view("x-y", ["x [mm]", "y [mm]"], &drawing.xy, &tracks, |[x, y, _]| [x, y], 300.0),
+        view("r-z", side, [640.0, 300.0], &drawing.rz, &tracks, |[x, y, z]| [z, x.hypot(y)]),
+        view("x-y", end_on, [300.0; 2], &drawing.xy, &tracks, |[x, y, _]| [x, y]),
     ];
     let body = html! {
         @if !drawing.rz.is_empty() {
@@ -58,40 +72,30 @@ pub(super) fn worst_tracks(report: &Report) -> Section {
     Section { id: "tracks", heading: "Worst tracks", guide, body }
 }
 
-/// One projection, in a frame of this `width`, with one scale on both axes.
+/// One projection, in a `frame` of this size in pixels.
 fn view(
     title: &str,
-    labels: [&str; 2],
+    [x, y]: [Axis; 2],
+    frame: [f64; 2],
     modules: &[Segment],
     tracks: &[&MovedTrack],
     project: fn([f64; 3]) -> [f64; 2],
-    width: f64,
 ) -> Chart {
-    let frame = [width, 300.0];
-    let outline: Vec<Vec<_>> =
+    let outline =
         modules.iter().map(|segment| segment.map(|end| end.map(f64::from)).into()).collect();
-    let corners = || outline.iter().flatten().chain([&[0.0; 2]]);
-    let ends = [0, 1].map(|k| Axis::linear("", corners().map(|corner| corner[k])).ends);
-    let scale =
-        [0, 1].map(|k| (ends[k][1] - ends[k][0]) / frame[k]).into_iter().fold(0.0, f64::max);
-    let [x, y] = [0, 1].map(|k| {
-        let (middle, span) = (ends[k][0].midpoint(ends[k][1]), scale * frame[k]);
-        let low = if labels[k].starts_with('r') { 0.0 } else { middle - 0.5 * span };
-        Axis::between(labels[k], [low, low + span])
-    });
-
     let mut series = vec![Series::new("modules", Pen::Muted, Marks::Lines(outline))];
+    let mut tags = Vec::new();
     for (pen, track) in (0..).map(Pen::Colour).zip(tracks) {
         let place = |point: &[f32; 3]| project(point.map(f64::from));
         let path: Vec<_> = track.path.iter().map(place).collect();
         let hits = track.hits.iter().map(place).map(|[x, y]| Point::new(x, y, 0.0));
         let label = format!("{} ({} σ)", name(track), significant(track.shift, 2));
-        let tag = path.last().map(|&end| (end, name(track)));
-        series.extend([
-            Series::line("", pen, path),
-            Series::new(label, pen, Marks::Points(hits.collect())),
-            Series::new("", pen, Marks::Tags(tag.into_iter().collect())),
-        ]);
+        // Ids are long, and only the wider view has room for them.
+        let tag = path.last().filter(|_| frame[0] > frame[1]).map(|&end| (end, name(track)));
+        series.push(Series::line("", pen, path));
+        series.push(Series::new(label, pen, Marks::Points(hits.collect())));
+        tags.push(Series::new("", pen, Marks::Tags(tag.into_iter().collect())));
     }
+    series.extend(tags);
     Chart { title: title.into(), x, y, series, frame }
 }

@@ -3,13 +3,10 @@
 use maud::html;
 
 use super::accuracy::histogram;
-use super::{ONE_SIGMA, Report, Section, quantile};
+use super::{FEWEST, ONE_SIGMA, Report, Section, quantile};
 use crate::compare::{HitResiduals, Layer};
 use crate::report::html::cast::Actor;
 use crate::report::html::plot::{Axis, Chart, Marks, Point, Series, figure, heights};
-
-/// A layer with fewer residuals than this is not drawn.
-const FEWEST: u64 = 10;
 
 pub(super) fn residuals(report: &Report) -> Section {
     let leads = report.cast.leads(report.comparison);
@@ -17,8 +14,8 @@ pub(super) fn residuals(report: &Report) -> Section {
     let z = |layer| if let Layer::Disc(z) = layer { Some(z) } else { None };
     let body = html! {
         (figure("χ² probability", chi2_probability(&leads).as_slice()))
-        (figure("Hit residuals, layers along z", &by_layer(&leads, "r of the layer [mm]", radius)))
-        (figure("Hit residuals, layers across z", &by_layer(&leads, "z of the layer [mm]", z)))
+        (figure("Hit residuals, barrel layers", &by_layer(&leads, "r of the layer [mm]", radius)))
+        (figure("Hit residuals, discs", &by_layer(&leads, "z of the layer [mm]", z)))
     };
     let guide = format!(
         "The χ² probability is flat if the errors and the material are right. A hit's residual is \
@@ -53,7 +50,7 @@ fn by_layer(leads: &[Actor], label: &str, place: impl Fn(Layer) -> Option<i32>) 
             let points =
                 full.filter_map(|(&layer, residuals)| point(place(layer)?.into(), &residuals[k]));
             let points: Vec<_> = points.filter(|point| point.y > 0.0).collect();
-            (!points.is_empty()).then(|| lead.series(Marks::Joined(points)))
+            (!points.is_empty()).then(|| lead.series(Marks::Points(points)))
         });
         series.flatten().collect()
     };

@@ -1,6 +1,7 @@
 //! What the page says and shows, in its order.
 
 mod accuracy;
+mod bits;
 mod detector;
 mod hits;
 mod shifts;
@@ -21,6 +22,7 @@ pub(super) const ALL: &[fn(&Report) -> Section] = &[
     shifts::distribution,
     shifts::bias,
     speed::against_shift,
+    bits::sweep,
     accuracy::against_truth,
     hits::residuals,
     detector::worst_tracks,
@@ -33,6 +35,9 @@ const SYMBOLS: [&str; 5] = ["d₀", "z₀", "φ", "θ", "q/p"];
 /// The share of a Gaussian that lies within one σ.
 const ONE_SIGMA: f64 = 0.683;
 
+/// A bin with fewer entries than this is not drawn.
+const FEWEST: u64 = 10;
+
 /// A quantile of `sizes` times a `unit`, with its 68% interval.
 fn quantile<const BITS: u32>(
     x: f64,
@@ -41,7 +46,7 @@ fn quantile<const BITS: u32>(
     unit: f64,
 ) -> Option<Point> {
     let (y, bar) = (sizes.quantile(fraction)?, sizes.interval(fraction)?);
-    Some(Point { x, y: y * unit, bar: bar.map(|y| y * unit) })
+    (sizes.count() >= FEWEST).then(|| Point { x, y: y * unit, bar: bar.map(|y| y * unit) })
 }
 
 impl Report<'_> {

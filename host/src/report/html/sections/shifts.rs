@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use maud::{Markup, html};
 
-use super::{Report, SYMBOLS, Section, quantile};
+use super::{FEWEST, Report, SYMBOLS, Section, quantile};
 use crate::compare::{Row, Spread};
 use crate::report::html::cast::{NEGLIGIBLE, Troupe};
 use crate::report::html::plot::{Axis, Chart, Marks, Pen, Point, Series, figure};
@@ -62,7 +62,8 @@ pub(super) fn against_pt(report: &Report) -> Section {
     });
     let mut guide = "A shift is the fit less that of f64 with the same formulas, in units of the \
         latter's σ, so it is arithmetic alone. The rounding floor is what merely storing f64's \
-        result in f32 costs. Bars are 68% intervals."
+        result in f32 costs. Bars are 68% intervals, and bins of fewer than ten tracks \
+        are left out."
         .to_owned();
     if !report.cast.negligible.is_empty() {
         let specs = report.cast.negligible.join(", ");
@@ -122,8 +123,10 @@ pub(super) fn bias(report: &Report) -> Section {
     let ticks = [(-PI, "−π"), (0.0, "0"), (PI, "π"), (CHARGES[0], "q−"), (CHARGES[1], "q+")];
     let x = Axis::named("φ [rad], and charge", [-PI, 6.6], &ticks);
     let limit = 0.1 * report.tolerance;
-    let mean =
-        |x: f64, signed: &Moments| Some(Point::new(x, signed.mean()?, signed.error_of_mean()?));
+    let mean = |x: f64, signed: &Moments| {
+        Some(Point::new(x, signed.mean()?, signed.error_of_mean()?))
+            .filter(|_| signed.count() >= FEWEST)
+    };
 
     let body = report.grid("Mean shift", |troupe, i| {
         let label = format!("limit of the mean, ±{} σ", significant(limit, 2));

@@ -20,10 +20,10 @@ pub(super) fn against_shift(report: &Report) -> Section {
     });
     let entries: Vec<_> = entries.collect();
     let shifts = entries.iter().map(|entry| entry.point.x).chain([report.tolerance]);
-    let x = Axis::log("p99 of |shift| of the worst parameter [σ]", shifts);
+    let x = Axis::log("p99 of |shift|, worst parameter and bin of pT [σ]", shifts);
     let y = Axis::log("tracks / s", entries.iter().map(|entry| entry.point.y));
 
-    let kinds = [(false, "measured"), (true, "a CPU's model of NVIDIA's instructions")];
+    let kinds = [(false, "measured"), (true, "modelled: a CPU imitating that arithmetic")];
     let charts = kinds.into_iter().filter_map(|(modelled, title)| {
         let own: Vec<_> = entries.iter().filter(|entry| entry.row.modelled == modelled).collect();
         let limit = y.ends.map(|y| [report.tolerance, y]).into();

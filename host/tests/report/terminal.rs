@@ -1,0 +1,45 @@
+//! What `compare` prints, and its exit status.
+
+use crate::command::Folder;
+
+#[test]
+fn check_exits_with_1_unless_every_backend_passes() {
+    let folder = Folder::with_events("--tracks 200 --pt 1");
+    let status = |options: &str| folder.run(&format!("compare events -b cpu-f64 {options}")).status;
+    assert_eq!(status("-b cpu-f32 --check"), 0);
+    assert_eq!(status("-b cpu-f32 --tolerance 1e-7"), 0);
+    assert_eq!(status("-b cpu-f32 --tolerance 1e-7 --check --json failed.json"), 1);
+    assert_eq!(status("--tolerance -1 --check"), 2);
+    assert_eq!(status("--json same --html same"), 2);
+
+    let rows = &folder.json("failed.json")["backends"];
+    assert_eq!([&rows[0]["verdict"], &rows[1]["verdict"]], ["pass", "fail"]);
+}
+
+#[test]
+fn an_inconclusive_comparison_fails_the_check() {
+    let ended = Folder::with_events("--tracks 20").run("compare events -b cpu-f64 --check");
+    assert_eq!(ended.status, 1);
+    assert!(
+        ended.out.contains("There is no verdict, since 20 tracks were fitted"),
+        "{}",
+        ended.out
+    );
+}
+
+#[test]
+fn the_default_rows_fit_100_columns_and_end_with_a_finding_for_each_formulation() {
+    let folder = Folder::new();
+    folder.ok("simulate -o events --tracks 150 --pt 100");
+    let text = folder.ok("compare events");
+    let is_narrow = |line: &str| line.chars().count() <= 100 || line.starts_with("cuda");
+    assert!(text.lines().all(is_narrow), "{text}");
+
+    let ending = text.rsplit("\n\n").next().unwrap();
+    let finding = |name| ending.lines().find(|line| line.trim().starts_with(name)).unwrap();
+    assert!(finding("stable:").ends_with("match f64."), "{ending}");
+    assert!(finding("stable:").contains("exact f32") && finding("stable:").contains("fast math"));
+    assert!(finding("textbook:").contains("fail"), "{ending}");
+    assert!(ending.contains("150 tracks with a pT of 100 GeV"), "{ending}");
+    assert!(ending.ends_with("Navigation and track finding were not tested.\n"));
+}
