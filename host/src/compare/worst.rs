@@ -34,7 +34,7 @@ pub struct MovedTrack {
     pub pt: f64,
     /// Its pseudorapidity.
     pub eta: f64,
-    /// Its measurements, in mm. A coordinate that was not measured is the module's middle.
+    /// Its measurements, in mm. A coordinate that was not measured is the helix's.
     pub hits: Vec<[f32; 3]>,
     /// Points on the reference's helix, from the perigee to the last measurement.
     pub path: Vec<[f32; 3]>,
@@ -66,13 +66,9 @@ impl Worst {
         }
         let (perigee, magnet) = (Frame::perigee(&Vector3::zeros()), Magnet::new(options.field));
         let helix = Helix::from_bound(&perigee, &reference.perigee, magnet);
-        let place = |measurement: &Measurement| {
-            let local = measurement.coordinates.map(|x| x.map_or(0.0, |x| x.value));
-            let frame = Frame::from(detector.surface(measurement.surface)?);
-            Some(frame.global(local, &helix.direction))
-        };
-        let hits: Vec<_> = track.measurements.iter().filter_map(place).collect();
-        let length = hits.iter().map(|hit| helix.path_towards(hit)).fold(0.0, f64::max);
+        let locate = |measurement| locate(detector, &helix, measurement);
+        let (paths, hits): (Vec<_>, Vec<_>) = track.measurements.iter().filter_map(locate).unzip();
+        let length = paths.into_iter().fold(0.0, f64::max);
         let path = (0..=PIECES).map(|i| helix.at(length * f64::from(i) / f64::from(PIECES)));
         self.keep([MovedTrack {
             event: track.event,
@@ -91,6 +87,21 @@ impl Worst {
         self.0.sort_by(|a, b| b.shift.total_cmp(&a.shift).then(a.event.cmp(&b.event)));
         self.0.truncate(KEPT);
     }
+}
+
+/// The path along `helix` to a measurement, and where that lies.
+fn locate(
+    detector: &Detector,
+    helix: &Helix,
+    measurement: &Measurement,
+) -> Option<(f64, Vector3<f64>)> {
+    let frame = Frame::from(detector.surface(measurement.surface)?);
+    let measured_or =
+        |other: [f64; 2]| [0, 1].map(|k| measurement.coordinates[k].map_or(other[k], |x| x.value));
+    let guess = helix.path_towards(&frame.global(measured_or([0.0; 2]), &helix.direction));
+    let path = helix.path_to(&frame, guess).unwrap_or(guess);
+    let Helix { position, direction, .. } = helix.at(path);
+    Some((path, frame.global(measured_or(frame.local(&position, &direction)), &direction)))
 }
 
 impl AddAssign<&Self> for Worst {
