@@ -9,6 +9,7 @@ mod fit;
 mod input;
 mod kernel;
 mod math;
+mod merge;
 mod output;
 mod simulate;
 mod tune;
@@ -42,6 +43,7 @@ enum Command {
     Tune(tune::Tune),
     Bench(bench::Bench),
     Simulate(simulate::Simulate),
+    Merge(merge::Merge),
     /// List the backends, settings and sites, and what this machine can run
     Backends,
     Ptx(kernel::Ptx),
@@ -71,6 +73,7 @@ pub fn main() -> ExitCode {
         Command::Tune(command) => command.run(),
         Command::Bench(command) => command.run(),
         Command::Simulate(command) => command.run(),
+        Command::Merge(command) => command.run(),
         Command::Backends => backends::run(),
         Command::Ptx(command) => command.run(),
         Command::Audit(command) => command.run(),
