@@ -40,7 +40,10 @@ impl Bench {
         specs.iter().try_for_each(Spec::check)?;
         let (job, json) = (self.input.open()?, Sink::optional(self.json.as_deref())?);
         let mut tracks = Vec::new();
-        job.stream(|block| Ok(tracks.extend(block)))?;
+        job.stream(|block| {
+            tracks.extend(block);
+            Ok(())
+        })?;
 
         let columns =
             ["backend", "threads", "kernel tracks/s", "kernel steps/s", "total tracks/s", "on"];
