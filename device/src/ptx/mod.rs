@@ -59,7 +59,8 @@ impl Emitter<'_> {
 
     fn register(&self, id: Id) -> String {
         let bank = match self.type_of(id) {
-            Type::Real => 'f',
+            // Not `f`, or a search for f64 would find register number 64.
+            Type::Real => 'x',
             Type::Flag => 'p',
             Type::Int => 'r',
         };
@@ -91,7 +92,7 @@ impl Emitter<'_> {
         let (program, real) = (self.program, self.type_name(Type::Real));
         let ids = program.types.len();
         self.line("{");
-        put!(self, ".reg .{real} %f<{ids}>, %real");
+        put!(self, ".reg .{real} %x<{ids}>, %real");
         put!(self, ".reg .pred %p<{ids}>, %flag");
         put!(self, ".reg .u32 %r<{ids}>, %item, %lane, %slot, %int");
         put!(self, ".reg .b{} %bits", if program.double { 64 } else { 32 });

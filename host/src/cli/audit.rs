@@ -50,7 +50,7 @@ impl Audit {
             self.backends.push("cuda-f32".parse()?);
         }
         let json = Sink::optional(self.json.as_deref())?;
-        let ours = self.backends.iter().map(|spec| (spec.to_string(), Ok(self.target.ptx(spec))));
+        let ours = self.backends.iter().map(|spec| (spec.to_string(), self.target.ptx(spec)));
         let theirs = self.files.iter().map(|path| (path.display().to_string(), read_text(path)));
 
         let (mut text, mut inputs, mut notes, mut total) = (String::new(), vec![], vec![], 0);

@@ -57,7 +57,8 @@ enum Work {
 }
 
 impl Target {
-    fn kernel(&self, spec: &Spec) -> (Profile, Plan) {
+    fn kernel(&self, spec: &Spec) -> Result<(Profile, Plan)> {
+        ensure!(spec.widths().is_none(), "bits is emulated on the CPU, and has no kernel");
         let (profile, notice) = self.arch.adapt(spec.profile());
         notice.into_iter().for_each(warn);
         let plan = match self.plan {
@@ -65,42 +66,41 @@ impl Target {
             Work::Thorough => Plan::Thorough,
             Work::States => Plan::WithStates,
         };
-        (profile, plan)
+        Ok((profile, plan))
     }
 
-    pub fn ptx(&self, spec: &Spec) -> String {
-        let (profile, plan) = self.kernel(spec);
+    pub fn ptx(&self, spec: &Spec) -> Result<String> {
+        let (profile, plan) = self.kernel(spec)?;
         let trace = match spec.backend().on_cpu() {
             Backend::CpuF32 => kernels::fit::<f32>,
             Backend::CpuFf32 => kernels::fit::<Ff32>,
             _ => kernels::fit::<f64>,
         };
-        ptx::emit(&trace(&profile, plan), self.arch)
+        Ok(ptx::emit(&trace(&profile, plan), self.arch))
     }
 
-    fn cuda(&self, spec: &Spec) -> String {
-        let (profile, plan) = self.kernel(spec);
+    fn cuda(&self, spec: &Spec) -> Result<String> {
+        let (profile, plan) = self.kernel(spec)?;
         if profile.ftz {
             warn("C++ cannot ask for ftz; give nvcc --ftz=true");
         }
-        cuda_c::emit(&match spec.backend().is_single() {
+        Ok(cuda_c::emit(&match spec.backend().is_single() {
             true => kernels::fit_with_library::<f32>(&profile, plan),
             false => kernels::fit_with_library::<f64>(&profile, plan),
-        })
+        }))
     }
 }
 
 impl Ptx {
     pub(super) fn run(self) -> Result<Ending> {
-        ensure!(self.backend.widths().is_none(), "bits is emulated on the CPU, and has no kernel");
         let paired = self.backend.backend().on_cpu() == Backend::CpuFf32;
         ensure!(
             !(paired && matches!(self.emit, Language::Cuda)),
             "C++ has no functions for float-float; leave out --emit cuda"
         );
         print(match self.emit {
-            Language::Ptx => self.target.ptx(&self.backend),
-            Language::Cuda => self.target.cuda(&self.backend),
+            Language::Ptx => self.target.ptx(&self.backend)?,
+            Language::Cuda => self.target.cuda(&self.backend)?,
         })?;
         Ok(Ending::Done)
     }

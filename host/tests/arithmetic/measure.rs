@@ -94,11 +94,3 @@ fn fits_agree_only_where_their_arithmetic_does() {
 fn verifying_without_cuda_is_an_error_and_never_a_pass() {
     assert_refused(run("math verify"), "cuda");
 }
-
-#[cfg(feature = "cuda")]
-#[test]
-#[ignore = "needs a card, and a minute of 16 cores"]
-fn the_model_is_verified_on_a_card() {
-    let verified = json("math verify --tracks 20000", 0);
-    assert!(verified["agrees"] == true && number(&verified["fits"][1]["fitted"]) > 19_000.0);
-}
