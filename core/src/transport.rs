@@ -4,8 +4,10 @@ use crate::algebra::{Algebra, Mask, Part, Real, Record};
 use crate::linear::{Jacobian, Vector3, Vector5, array};
 use crate::math::Math;
 use crate::parameters::{Direction, LOC0, LOC1, PHI, QOP, THETA};
-use crate::profile::Site;
-use crate::stepper::{self, Field, Goal, Point, Start, Variation};
+use crate::profile::{Site, StepperKind};
+use crate::stepper::{
+    Field, Goal, Helix, Point, RungeKutta, Start, Stepper, TextbookHelix, Variation,
+};
 use crate::surface::{Chart, Location, Surface};
 use crate::{isolated, record};
 
@@ -61,12 +63,30 @@ pub fn transport<A: Algebra>(
     goal: Goal<A>,
     with_azimuth: Mask<A>,
 ) -> Arrival<A> {
+    match math.profile.stepper {
+        StepperKind::Stable => by::<A, Helix<A>>(math, field, from, goal, with_azimuth),
+        StepperKind::Textbook => by::<A, TextbookHelix<A>>(math, field, from, goal, with_azimuth),
+        StepperKind::Rk4 => by::<A, RungeKutta>(math, field, from, goal, with_azimuth),
+    }
+}
+
+#[inline(always)]
+fn by<A: Algebra, S: Stepper<A>>(
+    math: Math<A>,
+    field: &Field<A>,
+    from: &Departure<A>,
+    goal: Goal<A>,
+    with_azimuth: Mask<A>,
+) -> Arrival<A> {
     isolated!(math.algebra, {
         let (a, qop) = (math.algebra, from.parameters[QOP]);
         let _part = Part::Surfaces.enter(a);
         let angles = [from.parameters[PHI], from.parameters[THETA]];
         let start = Start { position: from.position, angles, direction: from.direction, qop };
-        let flight = stepper::fly(math, field, &start, goal);
+        let flight = {
+            let _part = Part::Stepper.enter(a);
+            S::fly(math, field, &start, goal)
+        };
         let end = flight.end;
         let to = goal.surface.locate(math, end.position, end.tangent, with_azimuth);
 

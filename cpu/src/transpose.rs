@@ -5,6 +5,9 @@ use pulp::Simd;
 
 /// An instruction set that can read rows of a table into its lanes.
 pub trait Transpose: Simd {
+    /// The standard library's type for its registers.
+    type Native: Copy + std::fmt::Debug;
+
     /// Vector k has `row(lane)[k]` in each lane.
     #[inline(always)]
     fn transpose_f32(self, row: impl Fn(usize) -> [f32; 4]) -> [Self::f32s; 4] {
@@ -36,8 +39,10 @@ fn one_by_one<F: Pod, V: Pod>(row: impl Fn(usize) -> [F; 4]) -> [V; 4] {
 /// of lanes i, i + 4, …, and two rounds of unpacking do the rest.
 #[cfg(target_arch = "x86_64")]
 macro_rules! by_unpacking {
-    ($simd:ty, $quarters:literal, $feature:ident, $low:ident, $high:ident) => {
+    ($simd:ty, $native:ident, $quarters:literal, $feature:ident, $low:ident, $high:ident) => {
         impl Transpose for $simd {
+            type Native = std::arch::x86_64::$native;
+
             #[inline(always)]
             fn transpose_f32(self, row: impl Fn(usize) -> [f32; 4]) -> [Self::f32s; 4] {
                 let mut rows = [[[0.0; 4]; $quarters]; 4];
@@ -59,9 +64,11 @@ macro_rules! by_unpacking {
     };
 }
 #[cfg(target_arch = "x86_64")]
-by_unpacking!(pulp::x86::V3, 2, avx, _mm256_unpacklo_ps, _mm256_unpackhi_ps);
+by_unpacking!(pulp::x86::V3, __m256, 2, avx, _mm256_unpacklo_ps, _mm256_unpackhi_ps);
 #[cfg(target_arch = "x86_64")]
-by_unpacking!(pulp::x86::V4, 4, avx512f, _mm512_unpacklo_ps, _mm512_unpackhi_ps);
+by_unpacking!(pulp::x86::V4, __m512, 4, avx512f, _mm512_unpacklo_ps, _mm512_unpackhi_ps);
 
 #[cfg(target_arch = "aarch64")]
-impl Transpose for pulp::aarch64::Neon {}
+impl Transpose for pulp::aarch64::Neon {
+    type Native = std::arch::aarch64::float32x4_t;
+}

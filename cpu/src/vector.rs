@@ -21,6 +21,21 @@ impl<S, F> Vector<S, F> {
     }
 }
 
+/// One of pulp's vectors, aligned as a register is. By itself it is aligned as one lane, so that
+/// many of its copies in memory would straddle two cache lines.
+#[derive(Clone, Copy, Debug)]
+pub struct Register<S: Transpose, V> {
+    lanes: V,
+    _alignment: [S::Native; 0],
+}
+
+impl<S: Transpose, V> Register<S, V> {
+    #[inline(always)]
+    fn new(lanes: V) -> Self {
+        Self { lanes, _alignment: [] }
+    }
+}
+
 /// Runs `block` in a function of its own that is compiled for `simd`.
 #[inline(never)]
 fn compiled_for<S: Simd, T>(simd: S, block: impl FnOnce() -> T) -> T {
@@ -30,12 +45,12 @@ fn compiled_for<S: Simd, T>(simd: S, block: impl FnOnce() -> T) -> T {
 /// Applies `op` to each lane. The compiler turns the loop back into vector instructions.
 macro_rules! each_lane {
     ($float:ty, $x:expr, |$lane:ident| $op:expr) => {{
-        let mut vector = [$x];
+        let mut vector = [$x.lanes];
         for lane in bytemuck::cast_slice_mut::<_, $float>(&mut vector) {
             let $lane = *lane;
             *lane = $op;
         }
-        vector[0]
+        Register::new(vector[0])
     }};
 }
 
@@ -43,48 +58,50 @@ macro_rules! vector {
     ($float:ident, $bits:literal, $gather:ident) => {
         pastey::paste! {
             impl<S: Transpose> Algebra for Vector<S, $float> {
-                type Value = S::[<$float s>];
+                type Value = Register<S, S::[<$float s>]>;
                 type Flag = S::[<m $bits s>];
                 type Functions = Own;
                 const DIGITS: u32 = $float::MANTISSA_DIGITS;
 
                 #[inline(always)]
                 fn constant(self, x: f64) -> Self::Value {
-                    self.0.[<splat_ $float s>]($float::narrow(x))
+                    Register::new(self.0.[<splat_ $float s>]($float::narrow(x)))
                 }
 
                 #[inline(always)]
                 fn unary(self, op: Unary, x: Self::Value) -> Self::Value {
-                    match op {
+                    let x = x.lanes;
+                    Register::new(match op {
                         Unary::Neg => self.0.[<neg_ $float s>](x),
                         Unary::Abs => self.0.[<abs_ $float s>](x),
                         Unary::Sqrt => self.0.[<sqrt_ $float s>](x),
-                        Unary::Recip => self.0.[<div_ $float s>](self.constant(1.0), x),
-                    }
+                        Unary::Recip => self.0.[<div_ $float s>](self.constant(1.0).lanes, x),
+                    })
                 }
 
                 #[inline(always)]
                 fn binary(self, op: Binary, a: Self::Value, b: Self::Value) -> Self::Value {
-                    let simd = self.0;
-                    match op {
+                    let (simd, a, b) = (self.0, a.lanes, b.lanes);
+                    Register::new(match op {
                         Binary::Add => simd.[<add_ $float s>](a, b),
                         Binary::Sub => simd.[<sub_ $float s>](a, b),
                         Binary::Mul => simd.[<mul_ $float s>](a, b),
                         Binary::Div => simd.[<div_ $float s>](a, b),
                         Binary::CopySign => {
-                            let sign = simd.[<and_ $float s>](b, self.constant(-0.0));
+                            let sign = simd.[<and_ $float s>](b, self.constant(-0.0).lanes);
                             simd.[<or_ $float s>](simd.[<abs_ $float s>](a), sign)
                         }
-                    }
+                    })
                 }
 
                 #[inline(always)]
                 fn mul_add(self, a: Self::Value, b: Self::Value, c: Self::Value) -> Self::Value {
-                    self.0.[<mul_add_ $float s>](a, b, c)
+                    Register::new(self.0.[<mul_add_ $float s>](a.lanes, b.lanes, c.lanes))
                 }
 
                 #[inline(always)]
                 fn compare(self, op: Comparison, a: Self::Value, b: Self::Value) -> Self::Flag {
+                    let (a, b) = (a.lanes, b.lanes);
                     match op {
                         Comparison::Less => self.0.[<less_than_ $float s>](a, b),
                         Comparison::LessOrEqual => self.0.[<less_than_or_equal_ $float s>](a, b),
@@ -109,7 +126,7 @@ macro_rules! vector {
 
                 #[inline(always)]
                 fn select(self, mask: Self::Flag, yes: Self::Value, no: Self::Value) -> Self::Value {
-                    self.0.[<select_ $float s>](mask, yes, no)
+                    Register::new(self.0.[<select_ $float s>](mask, yes.lanes, no.lanes))
                 }
 
                 #[inline(always)]
@@ -160,12 +177,13 @@ macro_rules! vector {
 
                 #[inline(always)]
                 fn load(self, from: &[$float]) -> Self::Value {
-                    bytemuck::pod_read_unaligned(bytemuck::cast_slice(&from[..Self::COUNT]))
+                    let bytes = bytemuck::cast_slice(&from[..Self::COUNT]);
+                    Register::new(bytemuck::pod_read_unaligned(bytes))
                 }
 
                 #[inline(always)]
                 fn store(self, value: Self::Value, to: &mut [$float]) {
-                    to[..Self::COUNT].copy_from_slice(bytemuck::cast_slice(&[value]));
+                    to[..Self::COUNT].copy_from_slice(bytemuck::cast_slice(&[value.lanes]));
                 }
 
                 #[inline(always)]
@@ -178,9 +196,10 @@ macro_rules! vector {
                 ) -> [Self::Value; 4] {
                     let rows = &rows[..Self::COUNT];
                     // Checking the whole row lets the calls for its several offsets share one check.
-                    self.0.$gather(#[inline(always)] |lane| {
+                    let [a, b, c, d] = self.0.$gather(#[inline(always)] |lane| {
                         table[rows[lane] as usize * stride..][..stride][offset]
-                    })
+                    });
+                    [Register::new(a), Register::new(b), Register::new(c), Register::new(d)]
                 }
             }
         }

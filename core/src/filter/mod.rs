@@ -80,6 +80,8 @@ pub trait Filter<A: Algebra>: Copy {
     ) -> Update<A>;
     /// The covariance as a matrix.
     fn matrix(covariance: &Self::Covariance) -> Symmetric<A>;
+    /// Its last entry, which is quicker to get alone.
+    fn qop_variance(covariance: &Self::Covariance) -> Real<A>;
     /// The negative variances that led to this covariance.
     fn flaws(algebra: A, covariance: &Self::Covariance) -> Flaws<A>;
 

@@ -123,6 +123,11 @@ impl<A: Algebra> Filter<A> for Stable {
     }
 
     #[inline(always)]
+    fn qop_variance(p: &Factors<A, 0>) -> Real<A> {
+        p.entry(row(FORWARD, QOP), row(FORWARD, QOP))
+    }
+
+    #[inline(always)]
     fn flaws(algebra: A, _: &Factors<A, 0>) -> Flaws<A> {
         Flaws::zero(algebra)
     }

@@ -141,6 +141,11 @@ impl<A: Algebra> Filter<A> for Textbook {
     }
 
     #[inline(always)]
+    fn qop_variance(covariance: &Covariance<A>) -> Real<A> {
+        covariance.matrix[(QOP, QOP)]
+    }
+
+    #[inline(always)]
     fn flaws(_: A, covariance: &Covariance<A>) -> Flaws<A> {
         covariance.flaws
     }

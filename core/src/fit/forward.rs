@@ -83,7 +83,7 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
 
             // The first round may follow the filter. Later ones follow the track smoothed before.
             let known = (state.reference[QOP] * WELL_MEASURED).squared();
-            let trusted = running | F::matrix(&state.covariance)[(QOP, QOP)].lt(known);
+            let trusted = running | F::qop_variance(&state.covariance).lt(known);
             let mut target = (trusted & measured, state.reference + state.deviation);
             if let Some(round) = round {
                 target = when!(round.is_refit(), target, self.smoothed_before(row, state));

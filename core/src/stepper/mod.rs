@@ -13,11 +13,11 @@ pub use rk4::RungeKutta;
 pub use stable::Helix;
 pub use textbook::TextbookHelix;
 
-use crate::algebra::{Algebra, Mask, Part, Real};
+use crate::algebra::{Algebra, Mask, Real};
 use crate::linear::Vector3;
 use crate::math::Math;
 use crate::parameters::Direction;
-use crate::profile::{Site, StepperKind};
+use crate::profile::Site;
 use crate::surface::Surface;
 use crate::{isolated, record};
 
@@ -114,23 +114,6 @@ pub struct Goal<'a, A: Algebra> {
 pub trait Stepper<A: Algebra> {
     /// Flies from `start` to `goal`.
     fn fly(math: Math<A>, field: &Field<A>, start: &Start<A>, goal: Goal<A>) -> Flight<A>;
-}
-
-/// Flies with the profile's stepper.
-#[inline(always)]
-pub fn fly<A: Algebra>(
-    math: Math<A>,
-    field: &Field<A>,
-    start: &Start<A>,
-    goal: Goal<A>,
-) -> Flight<A> {
-    let a = math.algebra;
-    let _part = Part::Stepper.enter(a);
-    match math.profile.stepper {
-        StepperKind::Stable => Helix::fly(math, field, start, goal),
-        StepperKind::Textbook => isolated!(a, TextbookHelix::fly(math, field, start, goal)),
-        StepperKind::Rk4 => isolated!(a, RungeKutta::fly(math, field, start, goal)),
-    }
 }
 
 /// φ and θ, straight from a tangent. Each step then inherits the errors of the sines and cosines

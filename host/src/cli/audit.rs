@@ -51,7 +51,10 @@ impl Audit {
         }
         let json = Sink::optional(self.json.as_deref())?;
         let ours = self.backends.iter().map(|spec| (spec.to_string(), self.target.ptx(spec)));
-        let theirs = self.files.iter().map(|path| (path.display().to_string(), read_text(path)));
+        let theirs = self
+            .files
+            .iter()
+            .map(|path| (path.display().to_string(), read_text(path).map_err(Into::into)));
 
         let (mut text, mut inputs, mut notes, mut total) = (String::new(), vec![], vec![], 0);
         for (name, ptx) in ours.chain(theirs) {
