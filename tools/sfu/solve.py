@@ -16,7 +16,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-
 import observe
 from observe import OFFSET_BITS, WORKSPACE, Captures, Integers, Samples
 

@@ -8,12 +8,12 @@ use super::number::{figure, near_one, shift};
 use crate::compare::{Comparison, Row, Verdict};
 use crate::statistics::Quality;
 
-/// Prose is wrapped to this many columns, which the tables of the default rows fit into.
+/// Prose is wrapped to this many columns.
 const WIDTH: usize = 100;
 
-/// The tables, their notes and the conclusion, with a `tolerance` in σ.
+/// The table, its notes and the conclusion, with a `tolerance` in σ.
 pub fn comparison_text(comparison: &Comparison, tolerance: f64) -> String {
-    let mut text = format!("{}\n{}\n", fits(comparison), shifts(comparison, tolerance));
+    let mut text = format!("{}\n", table(comparison, tolerance));
     for note in notes(comparison).into_iter().chain(failures(comparison, tolerance)) {
         text += &wrapped("", 2, &note);
     }
@@ -38,30 +38,14 @@ fn wrapped(lead: &str, indent: usize, text: &str) -> String {
     textwrap::fill(text, options) + "\n"
 }
 
-/// How well each backend fits.
-fn fits(comparison: &Comparison) -> Table {
+fn table(comparison: &Comparison, tolerance: f64) -> Table {
     let (heading, pulled) =
         if comparison.has_truth() { ("width of pulls", &NAMES[..]) } else { ("", &[][..]) };
     let mut table = Table::new(&[
-        ("", &["backend"]),
-        ("", &["fitted", "failed"]),
+        ("", &["backend", "fitted", "lost"]),
+        ("shift from f64 in σ, p99", &[&NAMES[..], &["hits"]].concat()),
         (heading, pulled),
-        ("", &["χ²/ndf"]),
-    ]);
-    for Row { spec, quality, .. } in comparison.references[..1].iter().chain(&comparison.rows) {
-        let counts = [spec.clone(), quality.fitted.to_string(), quality.failed().to_string()];
-        let widths = quality.pulls[..pulled.len()].iter().map(|pulls| pulls.core.width());
-        table.push(counts.into_iter().chain(widths.chain([quality.chi2_per_ndf()]).map(near_one)));
-    }
-    table
-}
-
-/// How far each lies from its reference.
-fn shifts(comparison: &Comparison, tolerance: f64) -> Table {
-    let mut table = Table::new(&[
-        ("", &["backend"]),
-        ("shift from f64 in σ, 99th percentile", &[&NAMES[..], &["hits"]].concat()),
-        ("", &["tracks/s", "verdict"]),
+        ("", &["χ²/ndf", "tracks/s", "verdict"]),
     ]);
     let plain = &comparison.references[0];
     let judged = comparison.rows.iter().map(|row| (row, comparison.verdict(row, tolerance).name()));
@@ -70,15 +54,19 @@ fn shifts(comparison: &Comparison, tolerance: f64) -> Table {
     {
         let overall = row.shifts.overall();
         let sizes = overall.size.iter().chain([&row.shifts.residual_shift]);
-        let mut cells = vec![row.spec.clone()];
+        let quality = &row.quality;
+        let mut cells =
+            vec![row.spec.clone(), quality.fitted.to_string(), quality.failed().to_string()];
         cells.extend(sizes.map(|size| shift(size.p99().filter(|_| !std::ptr::eq(row, plain)))));
+        let widths = quality.pulls[..pulled.len()].iter().map(|pulls| pulls.core.width());
+        cells.extend(widths.chain([quality.chi2_per_ndf()]).map(near_one));
         cells.push(figure(row.tracks_per_s) + if row.modelled { "*" } else { " " });
         table.push(cells.into_iter().chain([verdict.into()]));
     }
     table
 }
 
-/// How to read the tables.
+/// How to read the table.
 pub(super) fn notes(comparison: &Comparison) -> Vec<String> {
     let mut notes = vec![format!(
         "Shifts and pulls are at the perigee; \"hits\" is the shift of the unbiased hit residuals \

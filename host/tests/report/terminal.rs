@@ -28,12 +28,21 @@ fn an_inconclusive_comparison_fails_the_check() {
 }
 
 #[test]
-fn the_default_rows_fit_100_columns_and_end_with_a_finding_for_each_formulation() {
+fn the_default_rows_make_one_table_and_end_with_a_finding_for_each_formulation() {
     let folder = Folder::new();
     folder.ok("simulate -o events --tracks 150 --pt 100");
     let text = folder.ok("compare events");
-    let is_narrow = |line: &str| line.chars().count() <= 100 || line.starts_with("cuda");
-    assert!(text.lines().all(is_narrow), "{text}");
+    let (table, prose) = text.split_once("\n\n").unwrap();
+    let header = table.lines().nth(1).unwrap();
+    assert!(
+        ["fitted", "lost", "phi", "χ²/ndf", "tracks/s", "verdict"]
+            .iter()
+            .all(|name| header.contains(name))
+    );
+    assert!(
+        table.lines().count() >= 15 && prose.lines().all(|line| line.chars().count() <= 100),
+        "{text}"
+    );
 
     let ending = text.rsplit("\n\n").next().unwrap();
     let finding = |name| ending.lines().find(|line| line.trim().starts_with(name)).unwrap();
