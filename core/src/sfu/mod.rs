@@ -25,9 +25,6 @@ use fields::{FRACTION, Fields, INFINITY, NAN, ONE, SIGN, scale, shift};
 use tables::{EX2, LG2, RCP, RSQRT, SIN, SQRT, TANH};
 use unit::{POINT, cut, select};
 
-/// Whether [`tanh`] has the hardware's bits, as the other seven do.
-pub const TANH_IS_BIT_EXACT: bool = true;
-
 /// `rcp.approx.ftz.f32`: 1/x, within 1 ulp.
 #[inline(always)]
 pub fn rcp(x: f32) -> f32 {

@@ -29,15 +29,20 @@ pub struct Bench {
     input: Input,
 }
 
+/// The specs that were named, or else all that this machine has. Each of them can run here.
+pub(super) fn to_time(mut specs: Vec<Spec>) -> Result<Vec<Spec>> {
+    if specs.is_empty() {
+        let all = ["f64", "cpu-f64", "cpu-f32", "cuda-f64", "cuda-f32", "cuda-f32:fast"];
+        let usable = if backend::card_name().is_ok() { &all[..] } else { &all[..3] };
+        specs = usable.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
+    }
+    specs.iter().try_for_each(Spec::check)?;
+    Ok(specs)
+}
+
 impl Bench {
     pub(super) fn run(self) -> Result<Ending> {
-        let mut specs = self.backends;
-        if specs.is_empty() {
-            let all = ["f64", "cpu-f64", "cpu-f32", "cuda-f64", "cuda-f32", "cuda-f32:fast"];
-            let usable = if backend::card_name().is_ok() { &all[..] } else { &all[..3] };
-            specs = usable.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
-        }
-        specs.iter().try_for_each(Spec::check)?;
+        let specs = to_time(self.backends)?;
         let (job, json) = (self.input.open()?, Sink::optional(self.json.as_deref())?);
         let mut tracks = Vec::new();
         job.stream(|block| {

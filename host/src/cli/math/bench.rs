@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use helixfit::Spec;
 use helixfit::functions::{Function, rate};
 use helixfit::report::{Table, significant};
-use helixfit::{Spec, backend};
 use serde_json::json;
 
 use crate::cli::Ending;
+use crate::cli::bench::to_time;
 use crate::cli::output::{Sink, report, warn};
 
 /// Time functions: on one core from its first-level cache, or on the whole card in registers
@@ -29,13 +30,7 @@ pub struct Bench {
 
 impl Bench {
     pub(super) fn run(self) -> Result<Ending> {
-        let mut specs = self.backends;
-        if specs.is_empty() {
-            let all = ["f64", "cpu-f64", "cpu-f32", "cuda-f64", "cuda-f32", "cuda-f32:fast"];
-            let usable = if backend::card_name().is_ok() { &all[..] } else { &all[..3] };
-            specs = usable.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
-        }
-        specs.iter().try_for_each(Spec::check)?;
+        let specs = to_time(self.backends)?;
         let json = Sink::optional(self.json.as_deref())?;
 
         let mut table = Table::new(&[("", &["function", "backend", "calls/s", "on"])]);
