@@ -4,7 +4,6 @@ use std::hint::black_box;
 
 use criterion::{Criterion, Throughput};
 use helixfit::detector::builtin;
-use helixfit::internal::sample::Sample;
 use helixfit::io::Source;
 use helixfit::simulate::Simulator;
 use helixfit::{Fitter, Options};
@@ -15,13 +14,14 @@ use helixfit_core::math::Math;
 use helixfit_core::profile::{Profile, Site};
 use helixfit_core::stepper::{Field, Goal};
 use helixfit_core::transport::{Departure, transport};
+use helixfit_study::sample::Sample;
 
 const TRACKS: usize = 2048;
 
 /// One track from one plane of the telescope to the next, with its Jacobian.
 fn helix(criterion: &mut Criterion) {
     let (setup, _) =
-        helixfit::internal::navigate(&builtin::telescope(), &Options::default(), &[]).unwrap();
+        helixfit_engine::fit::navigate(&builtin::telescope(), &Options::default(), &[]).unwrap();
     let [.., from, to] = &setup.surfaces[..] else { unreachable!() };
     let a = Portable::NEW;
     let field = Field::from_tesla(a, [0.0, 0.0, 2.0]);
@@ -57,7 +57,7 @@ fn whole_tracks(criterion: &mut Criterion) {
     let sample = Sample::open(&Source::new(folder.path())).unwrap();
     group.bench_function("read", |bencher| bencher.iter(|| sample.tracks().unwrap()));
     group.bench_function("navigate", |bencher| {
-        bencher.iter(|| helixfit::internal::navigate(&detector, &options, &tracks).unwrap());
+        bencher.iter(|| helixfit_engine::fit::navigate(&detector, &options, &tracks).unwrap());
     });
     for spec in ["cpu-f32", "cpu-f64", "f64"] {
         let fitter = Fitter::new(&detector, &options, &spec.parse().unwrap()).unwrap();

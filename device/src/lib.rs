@@ -19,8 +19,6 @@ pub mod audit;
 pub mod card;
 pub mod cost;
 pub mod cuda_c;
-pub mod graph;
-pub mod kernels;
 pub mod ptx;
 #[cfg(feature = "cuda")]
 pub mod run;
@@ -29,3 +27,4 @@ pub mod sfu;
 #[cfg(feature = "cuda")]
 pub use card::Card;
 pub use card::CudaError;
+pub use helixfit_graph::{self as graph, kernels};

@@ -14,8 +14,8 @@ use std::{env, fs};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::{Compression, write::ZlibEncoder};
 use helixfit::Spec;
-use helixfit::internal::compare::Merger;
-use helixfit::internal::report::{comparison_html, comparison_json, comparison_text};
+use helixfit_study::compare::Merger;
+use helixfit_report::{comparison_html, comparison_json, comparison_text};
 use helixfit::io::{Dataset, Source, TracksFrom, read_detector};
 use helixfit_device::audit::audit;
 

@@ -22,37 +22,51 @@
 //! | read them from ACTS's or traccc's files, or make them up | [`io`], [`simulate`] |
 //! | choose the arithmetic | [`Spec`] |
 //! | fit, and read the result | [`Fitter`], [`Options`], [`Fit`] |
+//! | fit many tracks at full speed | [`Tracks`], [`Fitter::fit_columns`], [`Fits`] |
 //!
 //! What these pages show is kept from release to release. The physics is in `helixfit-core`. Units
 //! are mm, GeV, radians and tesla.
 
-pub mod backend;
-mod bench;
-mod compare;
-pub mod detector;
-mod error;
-pub mod event;
-mod explain;
-pub mod fit;
-mod functions;
-#[doc(hidden)]
-pub mod internal;
-pub mod io;
-mod machine;
-mod navigate;
-mod options;
-mod pool;
-mod projection;
-mod report;
-mod sample;
-pub mod simulate;
-mod statistics;
-mod text;
-mod trajectory;
-mod trial;
-mod tune;
-
-pub use backend::Spec;
-pub use error::Error;
-pub use fit::{Fit, Fitter, Options, Status};
+pub use helixfit_engine::{Error, Fit, Fitter, Options, Spec, Status};
+pub use helixfit_model::fits::Fits;
+pub use helixfit_model::tracks::Tracks;
 pub use nalgebra;
+
+/// The choice of a backend: where the arithmetic runs, and what it is.
+pub mod backend {
+    pub use helixfit_engine::backend::{Backend, Spec, SpecError, card_name};
+}
+
+/// The detector: its surfaces, where they are, and what they are made of.
+pub mod detector {
+    pub use helixfit_model::detector::{
+        Detector, DuplicateSurface, GeometryId, MapAxis, Material, MaterialMap, Outline, Shape,
+        Slab, Surface, builtin,
+    };
+}
+
+/// What a fit starts from: tracks with their measurements, and perhaps a seed and the truth.
+pub mod event {
+    pub use helixfit_model::event::*;
+    pub use helixfit_model::tracks::*;
+}
+
+/// The fitter, its options and its results.
+pub mod fit {
+    pub use helixfit_engine::Fitter;
+    pub use helixfit_model::fit::*;
+    pub use helixfit_model::fits::{Fits, triangle_position};
+    pub use helixfit_model::options::*;
+}
+
+/// Detectors and events as ACTS and traccc write them. `docs/formats.md` has the formats.
+pub mod io {
+    pub use helixfit_io::{
+        Census, Conditions, Dataset, Error, Event, Source, TracksFrom, read_detector,
+    };
+}
+
+/// Particles through any detector, under the same physics that the fit assumes.
+pub mod simulate {
+    pub use helixfit_simulate::*;
+}

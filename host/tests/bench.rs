@@ -142,8 +142,7 @@ fn results_of_format_1_are_still_read() {
     let changes = &read(&folder, "out.json")["changes"];
     assert_eq!(each(changes).filter(|change| change["finding"] == "within noise").count(), 12);
 
-    let results =
-        helixfit::internal::bench::Results::read(&folder.path().join("old.json")).unwrap();
+    let results = helixfit_study::bench::Results::read(&folder.path().join("old.json")).unwrap();
     let written: Value = serde_json::from_str(FORMAT_1).unwrap();
     assert_eq!(results.score(), Some(number(&written["score"]["value"])));
 }
@@ -208,7 +207,7 @@ fn without_a_card_the_projection_is_labelled_and_its_check_is_the_recorded_one()
 #[ignore = "needs a card"]
 #[cfg(feature = "cuda")]
 fn on_a_card_the_model_is_checked_anew() {
-    use helixfit::internal::bench::Workload;
+    use helixfit_study::bench::Workload;
 
     let projection = Workload::standard().unwrap()[0].project(false).unwrap().unwrap();
     let check = serde_json::to_value(projection.check()).unwrap();

@@ -5,9 +5,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use helixfit::internal::sample::Sample;
 use helixfit::io::Source;
 use helixfit::{Fitter, Options};
+use helixfit_study::sample::Sample;
 use serde_json::Value;
 use tempfile::TempDir;
 

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use clap::Args;
 use helixfit::Spec;
-use helixfit::internal::read_text;
 use helixfit_device::audit::{Allow, audit, resources};
+use helixfit_io::read_text;
 use serde_json::json;
 
 use super::Ending;

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use clap::{Args, value_parser};
-use helixfit::internal::bench::{Benchmark, Changes, Results, Workload};
 use helixfit::{Spec, backend};
+use helixfit_study::bench::{Benchmark, Changes, Results, Workload};
 use indicatif::ProgressBar;
 
 use super::Ending;

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use helixfit::Spec;
-use helixfit::internal::compare::{Comparer, Comparison, Origin, Part, default_specs};
-use helixfit::internal::report::{comparison_html, comparison_json, comparison_text};
+use helixfit_report::{comparison_html, comparison_json, comparison_text};
+use helixfit_study::compare::{Comparer, Comparison, Origin, Part, default_specs};
 
 use super::Ending;
 use super::input::Input;

@@ -6,8 +6,8 @@ use anyhow::{Result, anyhow};
 use clap::Args;
 use helixfit::Spec;
 use helixfit::event::Track;
-use helixfit::internal::explain::{explain, follow};
-use helixfit::internal::trial::Draw;
+use helixfit_study::explain::{explain, follow};
+use helixfit_study::trial::Draw;
 
 use super::Ending;
 use super::compare::tolerance;

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 use helixfit::event::Track;
-use helixfit::internal::report::{FitsCsv, StatesCsv, quality_text};
-use helixfit::internal::statistics::Quality;
 use helixfit::{Fitter, Spec};
+use helixfit_report::{FitsCsv, StatesCsv, quality_text};
+use helixfit_study::statistics::Quality;
 
 use super::Ending;
 use super::input::Input;

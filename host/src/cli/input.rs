@@ -6,9 +6,9 @@ use anyhow::{Result, anyhow};
 use clap::Args;
 use helixfit::Options;
 use helixfit::fit::Species;
-use helixfit::internal::sample::Sample;
 use helixfit::io::{Source, TracksFrom};
 use helixfit_core::profile::SettingError;
+use helixfit_study::sample::Sample;
 
 use super::job::Job;
 use super::output::warn;

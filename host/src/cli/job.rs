@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use helixfit::Options;
 use helixfit::event::Track;
-use helixfit::internal::sample::{Digest, Sample};
+use helixfit_study::sample::{Digest, Sample};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output::{say, warn};

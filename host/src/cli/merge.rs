@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use helixfit::internal::compare::Merger;
+use helixfit_study::compare::Merger;
 
 use super::Ending;
 use super::compare::{Results, arguments, tolerance};

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::Result;
-use helixfit::internal::Output;
 use helixfit::io::Error;
+use helixfit_io::Output;
 
 /// A file, or standard output.
 pub struct Sink(Option<Output>);

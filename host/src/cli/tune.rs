@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use helixfit::internal::tune::{Costing, tune};
+use helixfit_study::tune::{Costing, tune};
 
 use super::Ending;
 use super::compare::tolerance;

@@ -1,9 +1,9 @@
 //! `helixfit math ulp`, `bench` and `verify`
 
 use helixfit::Options;
-use helixfit::internal::functions::agreement;
-use helixfit::internal::sample::Sample;
 use helixfit::simulate::Settings;
+use helixfit_study::functions::agreement;
+use helixfit_study::sample::Sample;
 use serde_json::Value;
 
 use crate::program::{assert_refused, json, run};

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
-use helixfit::internal::Output;
+use helixfit_io::Output;
 use tempfile::TempDir;
 
 fn started(path: &Path) -> Output {

@@ -5,8 +5,8 @@
 use std::path::{Path, PathBuf};
 
 use helixfit::event::Coordinate;
-use helixfit::internal::report::{FitsCsv, StatesCsv};
 use helixfit::io::{Dataset, Source, read_detector};
+use helixfit_report::{FitsCsv, StatesCsv};
 
 use crate::folder::*;
 

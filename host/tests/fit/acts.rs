@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use helixfit::fit::Solution;
-use helixfit::internal::sample::Sample;
 use helixfit::io::{Source, TracksFrom};
 use helixfit::nalgebra::Vector5;
 use helixfit_core::parameters::NAMES;
+use helixfit_study::sample::Sample;
 
 use crate::stage::{Stage, assert_unit_pulls, distance, quantile, shift};
 
@@ -119,7 +119,7 @@ fn from_its_seeds_the_fit_is_that_of_acts() {
 fn from_the_hits_the_pulls_are_unit_gaussians() {
     for (set, ..) in SETS {
         let quality = stage(set, false).quality("f64");
-        println!("{set}: {}", helixfit::internal::report::quality_text(&quality));
+        println!("{set}: {}", helixfit_report::quality_text(&quality));
         assert_eq!(quality.failed(), 0);
         assert_unit_pulls(&quality, 5, 0.1, set);
     }
@@ -194,7 +194,7 @@ fn found_pions_are_fitted() {
     let mut stage = read(&source);
     stage.options.particle = helixfit::fit::Species::Pion;
     let quality = stage.quality("cpu-f32");
-    println!("{}", helixfit::internal::report::quality_text(&quality));
+    println!("{}", helixfit_report::quality_text(&quality));
     assert!(quality.fitted > 100 && 100 * quality.fitted >= 98 * stage.tracks.len() as u64);
     assert!((quality.chi2_per_ndf().unwrap() - 1.0).abs() < 0.2);
 }

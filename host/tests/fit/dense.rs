@@ -3,8 +3,8 @@
 use helixfit::detector::{Detector, Surface};
 use helixfit::event::Track;
 use helixfit::fit::Solution;
-use helixfit::internal::trajectory::{Frame, Helix, Magnet};
 use helixfit::nalgebra::{DMatrix, DVector, Matrix5, Vector3, Vector5};
+use helixfit_model::trajectory::{Frame, Helix, Magnet};
 
 use crate::stage::{Stage, allowance, cylinders, discs, distance, silicon, telescope};
 

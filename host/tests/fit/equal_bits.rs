@@ -121,7 +121,7 @@ fn asking_for_states_changes_no_fit() {
 
 fn assert_graph_equals_scalar<F: Precision>(stage: &Stage, spec: &Spec) {
     let (setup, itineraries) =
-        helixfit::internal::navigate(&stage.detector, &stage.options, &stage.tracks).unwrap();
+        helixfit_engine::fit::navigate(&stage.detector, &stage.options, &stage.tracks).unwrap();
     let (tables, batch) = (Tables::<F>::new(&setup), Batch::<F>::pack(&itineraries));
     let mut scalar = Output::new(&batch, setup.plan);
     F::fit(Simd::Scalar.unit().unwrap(), spec.profile(), setup.plan, &tables, &batch, &mut scalar);

@@ -1,8 +1,8 @@
 //! The surfaces that navigation lists, against those met by marching along the true helix.
 
 use helixfit::detector::{GeometryId, Outline, Shape, Surface};
-use helixfit::internal::trajectory::{Frame, Helix, Magnet};
 use helixfit::nalgebra::{Matrix3, Rotation3, Vector3};
+use helixfit_model::trajectory::{Frame, Helix, Magnet};
 
 use crate::stage::{SOLENOID, Stage, cylinders, discs, perigee_seed, silicon, surface};
 

@@ -4,8 +4,8 @@ use std::f64::consts::TAU;
 
 use helixfit::detector::{Detector, Shape};
 use helixfit::fit::Role;
-use helixfit::internal::trajectory::Frame;
 use helixfit::nalgebra::{Rotation3, Vector3};
+use helixfit_model::trajectory::Frame;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -80,7 +80,7 @@ fn displaced_hits_are_found_and_the_pulls_recover(spec: &str) {
     let (moved, quality) = (moved.concat().len(), stage.quality(spec));
     println!(
         "{spec}: found {found} of {moved}, and {innocent} others; {}",
-        helixfit::internal::report::quality_text(&quality)
+        helixfit_report::quality_text(&quality)
     );
     assert!(
         100 * found >= 95 * moved && 10 * innocent < moved,
@@ -116,7 +116,7 @@ fn a_drift_distance_takes_the_side_of_the_track(spec: &str) {
 fn unbiased_residuals_have_unit_pulls(spec: &str) {
     let mut stage = Stage::tracker(400, [0.5, 1000.0]);
     stage.options.states = true;
-    let mut pulls = helixfit::internal::statistics::Pulls::default();
+    let mut pulls = helixfit_study::statistics::Pulls::default();
     for crossing in stage.solve(spec).iter().flat_map(|solution| &solution.states) {
         crossing.residuals.iter().flatten().for_each(|residual| pulls.add(residual.pull()));
     }

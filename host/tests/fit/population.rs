@@ -1,8 +1,8 @@
 //! Whole samples from the simulator, from 200 MeV to 5 TeV.
 
 use helixfit::detector::builtin;
-use helixfit::internal::statistics::Quality;
 use helixfit::{Fit, Status};
+use helixfit_study::statistics::Quality;
 
 use crate::stage::{Stage, assert_unit_pulls};
 
@@ -45,7 +45,7 @@ fn assert_sound(spec: &str, tracks: usize, margin: f64) {
         }
     }
     let deciles = deciles.map(|count| count / quality.fitted as f64);
-    let (total, summary) = (fits.len(), helixfit::internal::report::quality_text(&quality));
+    let (total, summary) = (fits.len(), helixfit_report::quality_text(&quality));
     println!("{spec}: {lost} of {total} lost, {other_status} with another status than f64's");
     println!("above 1 GeV: {summary}; deciles of the χ² probability {deciles:.3?}");
     assert!(1000 * lost < total);

@@ -3,11 +3,11 @@
 use helixfit::detector::{Detector, GeometryId, Material, Outline, Shape, Slab, Surface, builtin};
 use helixfit::event::{Coordinate, Measurement, Seed, SeedSurface, Track};
 use helixfit::fit::Solution;
-use helixfit::internal::statistics::Quality;
-use helixfit::internal::trajectory::{Frame, Helix, Magnet};
 use helixfit::nalgebra::{Matrix3, Vector3, Vector5};
 use helixfit::simulate::{Settings, Simulator, with_seeds};
 use helixfit::{Fit, Fitter, Options};
+use helixfit_model::trajectory::{Frame, Helix, Magnet};
+use helixfit_study::statistics::Quality;
 
 /// A detector, its tracks and the options to fit them with.
 #[derive(Clone)]

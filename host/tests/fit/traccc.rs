@@ -1,7 +1,7 @@
 //! traccc's own events, against traccc's own fits of them.
 
-use helixfit::internal::report::quality_text;
 use helixfit::io::Source;
+use helixfit_report::quality_text;
 
 use crate::acts::{beside, read, shared};
 use crate::stage::{Stage, distance, quantile};

@@ -3,7 +3,6 @@
 use std::f64::consts::FRAC_PI_2;
 
 use helixfit::detector::Slab;
-use helixfit::internal::trajectory::{Frame, Helix, Magnet};
 use helixfit::nalgebra::{Matrix5, Rotation3, Vector3, Vector5};
 use helixfit_core::algebra::{Algebra, Reference};
 use helixfit_core::math::Math;
@@ -11,6 +10,7 @@ use helixfit_core::stepper::{Field, Goal};
 use helixfit_core::surface::{Kind, Surface};
 use helixfit_core::transport::{Departure, transport};
 use helixfit_core::{linear, profile::Profile};
+use helixfit_model::trajectory::{Frame, Helix, Magnet};
 
 use crate::stage::{SOLENOID, telescope};
 

@@ -1,12 +1,12 @@
 use helixfit::backend::SpecError;
 use helixfit::event::Track;
-use helixfit::internal::compare::shift;
-use helixfit::internal::navigate;
 use helixfit::{Fit, Fitter, Options, Spec};
 use helixfit_core::algebra::{Ff32, Part, Widths};
 use helixfit_core::batch::{Batch, Results, Tables};
 use helixfit_core::fit::Plan;
 use helixfit_device::{audit::audit, kernels, ptx};
+use helixfit_engine::fit::navigate;
+use helixfit_study::compare::shift;
 
 use crate::{TRACKER, simulate, spec};
 

@@ -1,7 +1,7 @@
 use helixfit::fit::Role;
-use helixfit::internal::explain::{Course, Explanation, Stage, Suspect, explain, follow};
 use helixfit::{Options, Status};
 use helixfit_core::algebra::Part;
+use helixfit_study::explain::{Course, Explanation, Stage, Suspect, explain, follow};
 
 use crate::{TRACKER, simulate, spec};
 

@@ -1,8 +1,8 @@
 use helixfit::Options;
 use helixfit::event::Track;
-use helixfit::internal::compare::{Comparer, Verdict};
-use helixfit::internal::trial::Draw;
-use helixfit::internal::tune::{Costing, Tuning, tune};
+use helixfit_study::compare::{Comparer, Verdict};
+use helixfit_study::trial::Draw;
+use helixfit_study::tune::{Costing, Tuning, tune};
 
 use crate::{TRACKER, simulate, spec};
 

@@ -2,11 +2,11 @@
 
 use helixfit::detector::builtin;
 use helixfit::event::Track;
-use helixfit::internal::compare::{Comparer, Comparison, Layer, Origin, shift};
-use helixfit::internal::report::comparison_html;
-use helixfit::internal::sample::Sample;
 use helixfit::simulate::{Settings, Simulator};
 use helixfit::{Fitter, Options};
+use helixfit_report::comparison_html;
+use helixfit_study::compare::{Comparer, Comparison, Layer, Origin, shift};
+use helixfit_study::sample::Sample;
 
 use crate::command::Folder;
 

@@ -1,6 +1,6 @@
 //! The running statistics against sorting, closed forms and tables.
 
-use helixfit::internal::statistics::{
+use helixfit_study::statistics::{
     Distribution, Moments, Pulls, Quantiles, RoughQuantiles, chi2_probability,
 };
 use proptest::prelude::*;

@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 use helixfit::detector::builtin;
 use helixfit::event::Track;
 use helixfit::fit::Solution;
-use helixfit::internal::compare::{Shifts, Verdict, shift};
-use helixfit::internal::statistics::Quality;
 use helixfit::simulate::{Settings, Simulator};
 use helixfit::{Fit, Fitter, Options, Spec, Status};
+use helixfit_study::compare::{Shifts, Verdict, shift};
+use helixfit_study::statistics::Quality;
 
 const TOLERANCE: f64 = 0.1;
 

@@ -6,13 +6,13 @@ use anyhow::Result;
 use helixfit::backend::Backend;
 use helixfit::detector::{Detector, builtin};
 use helixfit::event::Track;
-use helixfit::internal::compare::Shifts;
-use helixfit::internal::text::{Table, significant};
 use helixfit::simulate::{Settings, Simulator};
 use helixfit::{Fit, Fitter, Options, Spec};
 use helixfit_core::profile::Profile;
 use helixfit_device::run::Kernel;
 use helixfit_device::{Card, kernels};
+use helixfit_study::compare::Shifts;
+use helixfit_study::text::{Table, significant};
 use rayon::prelude::*;
 
 use crate::compiler::{Compiler, fp64};
@@ -82,7 +82,7 @@ fn build<'a>(
     formulation: &str,
 ) -> Result<Build<'a>> {
     let (profile, options): (Profile, _) = (compiler.profile(formulation)?, Options::default());
-    let plan = helixfit::internal::navigate(detector, &options, &[])?.0.plan;
+    let plan = helixfit_engine::fit::navigate(detector, &options, &[])?.0.plan;
     let trace =
         if compiler.is_nvcc() { kernels::fit_with_library::<f32> } else { kernels::fit::<f32> };
     let program = trace(&profile, plan);

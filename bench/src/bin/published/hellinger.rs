@@ -9,7 +9,6 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use bytemuck::cast_slice;
-use helixfit::internal::text::{Table, significant};
 use helixfit_core::algebra::{Algebra, Float, Real, Scalar};
 use helixfit_core::batch::GROUP;
 use helixfit_core::math::{Calls, Math};
@@ -18,6 +17,7 @@ use helixfit_device::Card;
 use helixfit_device::graph::{Int, Op, Program, Tracer, Type};
 use helixfit_device::kernels::{input, output};
 use helixfit_device::run::Kernel;
+use helixfit_study::text::{Table, significant};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 

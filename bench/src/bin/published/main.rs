@@ -9,7 +9,7 @@ mod tanh;
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
-use helixfit::internal::text::Table;
+use helixfit_study::text::Table;
 
 /// Set helixfit's kernels beside nvcc's and beside published figures. NVCC names the compiler
 #[derive(Parser)]
@@ -33,7 +33,7 @@ enum Study {
 
 fn main() -> Result<()> {
     let Cli { studies } = Cli::parse();
-    let card = helixfit::internal::card()?;
+    let card = helixfit_engine::backend::card()?;
     for study in if studies.is_empty() { Study::value_variants() } else { &studies } {
         let (title, table) = match study {
             Study::Fit => ("Beside nvcc", fit::table(&card)?),

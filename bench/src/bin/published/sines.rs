@@ -5,7 +5,6 @@ use std::f32::consts::PI;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use helixfit::internal::text::{Table, significant};
 use helixfit_core::algebra::{Algebra, Real};
 use helixfit_core::batch::GROUP;
 use helixfit_core::math::Math;
@@ -14,6 +13,7 @@ use helixfit_device::Card;
 use helixfit_device::graph::{Int, Op, Program, Tracer, Type};
 use helixfit_device::kernels::{input, output};
 use helixfit_device::run::Kernel;
+use helixfit_study::text::{Table, significant};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use anyhow::{Result, anyhow, bail};
 use clap::Args;
 use helixfit::Spec;
-use helixfit::internal::functions::{Evaluator, Function};
+use helixfit_study::functions::{Evaluator, Function};
 
 use crate::cli::Ending;
 use crate::cli::output::{print, warn};

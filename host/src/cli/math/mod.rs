@@ -8,8 +8,8 @@ mod verify;
 use anyhow::Result;
 use clap::Subcommand;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use helixfit::internal::functions::Function;
 use helixfit_core::profile::SettingError;
+use helixfit_study::functions::Function;
 
 use super::Ending;
 

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use helixfit::internal::functions::agreement;
-use helixfit::internal::sample::Sample;
 use helixfit::simulate::Settings;
 use helixfit::{Options, backend};
 use helixfit_device::sfu::Verified;
+use helixfit_study::functions::agreement;
+use helixfit_study::sample::Sample;
 use serde_json::json;
 
 use crate::cli::Ending;
@@ -55,7 +55,7 @@ impl Verify {
 
 fn instructions() -> Result<Vec<Verified>, helixfit::Error> {
     #[cfg(feature = "cuda")]
-    return Ok(helixfit_device::sfu::verify(&*helixfit::internal::card()?)?);
+    return Ok(helixfit_device::sfu::verify(&*helixfit_engine::backend::card()?)?);
     #[cfg(not(feature = "cuda"))]
     Err(helixfit_device::CudaError::NotBuilt.into())
 }

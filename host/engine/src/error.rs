@@ -1,0 +1,43 @@
+//! What can stop a run. A track that cannot be fitted is a result, not an error.
+
+use helixfit_model::error::{FileError, InvalidSettings, OutOfRange};
+
+/// Why a run could not start or go on.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file could not be read or written.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// A text is not a spec.
+    #[error(transparent)]
+    Spec(#[from] crate::backend::SpecError),
+    /// The card cannot be used.
+    #[error("CUDA: {0}")]
+    Cuda(#[from] helixfit_device::CudaError),
+    /// This processor lacks the instruction set.
+    #[error(transparent)]
+    Simd(#[from] helixfit_cpu::Unsupported),
+    /// There is nothing to simulate.
+    #[error(transparent)]
+    Simulation(#[from] InvalidSettings),
+    /// Columns were given to a fitter of another detector.
+    #[error("these tracks were put into columns for another detector than the fitter's")]
+    OtherDetector,
+    /// An option is out of its range.
+    #[error("{name} is {value}, but must be {range}")]
+    Option {
+        /// Which option.
+        name: &'static str,
+        /// What it was.
+        value: String,
+        /// What it may be.
+        range: String,
+    },
+}
+
+impl From<OutOfRange> for Error {
+    fn from(OutOfRange { name, value, range }: OutOfRange) -> Self {
+        Self::Option { name, value, range }
+    }
+}

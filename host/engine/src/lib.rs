@@ -1,0 +1,14 @@
+//! The [`Fitter`]: it opens the backend that a [`Spec`] names, and takes tracks through it.
+//!
+//! This crate joins the model's types to the kernels of `helixfit-cpu` and `helixfit-device`. It
+//! must not know of files, of the truth, or of what is done with the fits.
+
+pub mod backend;
+mod error;
+pub mod fit;
+pub mod navigate;
+mod pool;
+
+pub use backend::Spec;
+pub use error::Error;
+pub use fit::{Fit, Fitter, Options, Status};

@@ -1,0 +1,53 @@
+//! What our simulator records beside its events, since ACTS's layout has no place for the field.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Error, json};
+
+/// The conditions that events were simulated under.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Conditions {
+    /// The uniform magnetic field, in tesla.
+    pub field: [f64; 3],
+}
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    format: u32,
+    #[serde(flatten)]
+    content: T,
+}
+
+impl Conditions {
+    /// Those of a uniform field, in tesla.
+    pub fn new(field: [f64; 3]) -> Self {
+        Self { field }
+    }
+
+    /// The name of the file, in the folder of the events.
+    pub const FILE_NAME: &str = "conditions.json";
+    const FORMAT: u32 = 1;
+
+    pub(super) fn write(&self, mut out: impl Write) -> io::Result<()> {
+        serde_json::to_writer(&mut out, &Versioned { format: Self::FORMAT, content: self })?;
+        writeln!(out)
+    }
+
+    pub(super) fn read(folder: &Path) -> Result<Option<Self>, Error> {
+        const WHAT: &str = "the conditions that `helixfit simulate` records";
+        let path = folder.join(Self::FILE_NAME);
+        if !path.exists() {
+            return Ok(None);
+        }
+        let Versioned { format, content: () } = json::read(&path, WHAT)?;
+        if format != Self::FORMAT {
+            let cause = format!("it has format {format}, and we read format {}", Self::FORMAT);
+            return Err(Error::new(&path, cause).advise("use a newer helixfit"));
+        }
+        json::read(&path, WHAT).map(Some)
+    }
+}

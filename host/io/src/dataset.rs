@@ -1,0 +1,131 @@
+//! A folder of events with their detector.
+
+use std::path::PathBuf;
+
+use super::events::{self, Catalogue, SeedTable};
+use super::geometry::{self, Geometry};
+use super::{Conditions, Error, Event, Recording};
+use helixfit_model::detector::Detector;
+use helixfit_model::tracks::Tracks;
+
+/// Where the input is.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Source {
+    /// The folder of the event files.
+    pub folder: PathBuf,
+    /// The detector. By default it is looked for in the folder.
+    pub detector: Option<PathBuf>,
+    /// The material of a detray geometry. By default it is looked for beside the geometry.
+    pub material: Option<PathBuf>,
+    /// A table of states to start the fits from.
+    pub seeds: Option<PathBuf>,
+    /// By default the truth where there is truth, else the found tracks.
+    pub tracks_from: Option<TracksFrom>,
+    /// Whether each measurement gets its true hit, as by default. A fit has no use for them, and
+    /// they are half of the numbers in an event.
+    pub true_hits: bool,
+}
+
+/// What groups the measurements into tracks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TracksFrom {
+    /// The simulated particles.
+    Truth,
+    /// A track finder's `tracks_ckf.csv` or `prototracks.csv`.
+    Found,
+}
+
+impl Source {
+    /// This folder, with the defaults for all else.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        Self {
+            folder: folder.into(),
+            detector: None,
+            material: None,
+            seeds: None,
+            tracks_from: None,
+            true_hits: true,
+        }
+    }
+
+    /// The same with the detector in this file.
+    pub fn with_detector(self, file: impl Into<PathBuf>) -> Self {
+        Self { detector: Some(file.into()), ..self }
+    }
+
+    /// The same with the seeds in this file.
+    pub fn with_seeds(self, file: impl Into<PathBuf>) -> Self {
+        Self { seeds: Some(file.into()), ..self }
+    }
+}
+
+/// An opened folder. Its events are read one at a time, from any number of threads.
+#[derive(Debug)]
+pub struct Dataset {
+    catalogue: Catalogue,
+    numbers: Vec<u64>,
+    geometry: Geometry,
+    seeds: Option<SeedTable>,
+    true_hits: bool,
+    recorded: Option<Conditions>,
+    notes: Vec<String>,
+}
+
+impl Dataset {
+    /// Reads the detector, finds the seeds of each event, and checks that no event lacks a file.
+    pub fn open(source: &Source) -> Result<Self, Error> {
+        let mut notes = Vec::new();
+        let catalogue = Catalogue::of(&source.folder, source.tracks_from, &mut notes)?;
+        let recorded = Conditions::read(&source.folder)?;
+        let simulated_in = source.folder.join(Recording::DETECTOR);
+        let detector = match &source.detector {
+            Some(path) => path.clone(),
+            None if recorded.is_some() && simulated_in.exists() => simulated_in,
+            // Nobody should go looking for the detector of events that we could not read anyway.
+            None => geometry::find(&source.folder)
+                .map_err(|missing| catalogue.check_layout().err().unwrap_or(missing))?,
+        };
+        let geometry = Geometry::read(&detector, source.material.as_deref(), &mut notes)?;
+        let seeds = source.seeds.as_deref().map(SeedTable::open).transpose()?;
+        let (numbers, true_hits) = (catalogue.numbers(), source.true_hits);
+        Ok(Self { numbers, catalogue, geometry, seeds, true_hits, recorded, notes })
+    }
+
+    /// The detector.
+    pub fn detector(&self) -> &Detector {
+        self.geometry.detector()
+    }
+
+    /// What our simulator recorded beside these events, if they are its own.
+    pub fn recorded(&self) -> Option<&Conditions> {
+        self.recorded.as_ref()
+    }
+
+    /// What groups the measurements into tracks, with the default resolved.
+    pub fn tracks_from(&self) -> TracksFrom {
+        self.catalogue.tracks_from()
+    }
+
+    /// The numbers of the events, ascending. There may be gaps.
+    pub fn event_numbers(&self) -> &[u64] {
+        &self.numbers
+    }
+
+    /// Warnings about what was found on opening and could not be used.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// Reads one event into columns.
+    pub fn read_columns(&self, number: u64) -> Result<Event<Tracks>, Error> {
+        Ok(self.read_event(number)?.map(|tracks| Tracks::of(self.detector(), &tracks)))
+    }
+
+    /// Reads one event.
+    pub fn read_event(&self, number: u64) -> Result<Event, Error> {
+        let files = self.catalogue.files(number)?;
+        events::read(number, files, &self.geometry, self.seeds.as_ref(), self.true_hits)
+    }
+}

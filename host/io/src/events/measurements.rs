@@ -1,0 +1,169 @@
+//! `event…-measurements.csv`.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use crate::Error;
+use crate::geometry::Geometry;
+use crate::table::{Column, Row, Table};
+use helixfit_model::detector::GeometryId;
+use helixfit_model::event::{Coordinate, Hit, Measurement};
+
+/// The measurements of an event, in the order of their rows.
+pub struct Measurements {
+    path: PathBuf,
+    rows: Vec<Reading>,
+    /// The row of each id that is not its own row number. As ACTS and traccc write, there is none.
+    displaced: FxHashMap<u64, usize>,
+}
+
+/// A [`Measurement`] before its truth is known.
+#[derive(Clone, Copy)]
+struct Reading {
+    id: u64,
+    line: u64,
+    surface: GeometryId,
+    coordinates: [Option<Coordinate>; 2],
+}
+
+/// `local_key`: bit i + 1 is set if bound parameter i is measured.
+#[derive(Clone, Copy)]
+struct LocalKey(u8);
+
+impl LocalKey {
+    const LOCAL: [u8; 2] = [0x02, 0x04];
+    const MOMENTUM: u8 = 0x38;
+    const TIME: u8 = 0x40;
+
+    /// ACTS and traccc write the raw byte; other programs write its number.
+    #[inline]
+    fn read(row: &Row, column: Column) -> Result<Self, Error> {
+        let bits = match *row.text(column) {
+            [byte] if !byte.is_ascii_digit() => Some(byte),
+            _ => row.id(column).ok().and_then(|number| u8::try_from(number).ok()),
+        };
+        bits.filter(|&bits| bits != 0 && bits & 0x81 == 0).map(Self).ok_or_else(|| {
+            row.is_not(column, "a set of measured coordinates").advise(
+                "set it to 2 for loc0, 4 for loc1 or 6 for both; old traccc wrote `unknown`",
+            )
+        })
+    }
+
+    fn has(self, bits: u8) -> bool {
+        self.0 & bits != 0
+    }
+}
+
+fn open(path: &Path) -> Result<Table, Error> {
+    Table::open(path, &["measurement_id", "geometry_id"])
+}
+
+/// Checks that the first row says what it measures.
+pub fn check_layout(path: &Path) -> Result<(), Error> {
+    let mut table = open(path)?;
+    let key = table.column("local_key")?;
+    table.next_row()?.map_or(Ok(()), |row| LocalKey::read(&row, key).map(drop))
+}
+
+impl Measurements {
+    pub fn read(path: &Path, geometry: &Geometry, notes: &mut Vec<String>) -> Result<Self, Error> {
+        let mut table = open(path)?;
+        let [id, surface, key] = table.columns(["measurement_id", "geometry_id", "local_key"])?;
+        let values = table.columns(["local0", "local1"])?;
+        let variances = table.columns(["var_local0", "var_local1"])?;
+
+        let mut all = Self { path: path.to_owned(), rows: Vec::new(), displaced: <_>::default() };
+        let (mut keys_seen, mut any_without_position) = (LocalKey(0), false);
+        while let Some(row) = table.next_row()? {
+            let key = LocalKey::read(&row, key)?;
+            let surface = GeometryId(row.id(surface)?);
+            let coordinate = |axis: usize| {
+                let measured = key.has(LocalKey::LOCAL[axis]);
+                measured.then(|| coordinate(&row, values[axis], variances[axis])).transpose()
+            };
+            let coordinates = [coordinate(0)?, coordinate(1)?];
+            keys_seen.0 |= key.0;
+            any_without_position |= coordinates == [None, None];
+
+            let id = row.id(id)?;
+            if all.row_of(id).is_some() {
+                let error = row.error(format!("duplicate measurement_id {id}"));
+                return Err(
+                    error.advise("each id may appear once in an event; were two files joined?")
+                );
+            }
+            if id != all.len() as u64 {
+                all.displaced.insert(id, all.len());
+            }
+            all.rows.push(Reading { id, line: row.line(), surface, coordinates });
+        }
+        all.bring_into(geometry)?;
+
+        let unused = [
+            (keys_seen.has(LocalKey::TIME), "time is measured, but the fit does not use it"),
+            (
+                keys_seen.has(LocalKey::MOMENTUM),
+                "φ, θ or q/p is measured, but the fit does not use it",
+            ),
+            (any_without_position, "measurements of neither loc0 nor loc1 are left out"),
+        ];
+        notes.extend(
+            unused.iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_string()),
+        );
+        Ok(all)
+    }
+
+    /// Turns the file's ids and local frames into the detector's. In a loop of their own, the
+    /// look-ups wait for memory side by side.
+    fn bring_into(&mut self, geometry: &Geometry) -> Result<(), Error> {
+        for Reading { line, surface, coordinates: [loc0, _], .. } in &mut self.rows {
+            let fault = |cause| Error::new(&self.path, cause).at_line(*line);
+            let frame = geometry.frame(surface.0, fault)?;
+            *surface = frame.surface;
+            if let Some(Coordinate { value, variance }) = loc0 {
+                *value *= frame.loc0_scale;
+                *variance = *variance * frame.loc0_scale * frame.loc0_scale;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// The measurement on a row.
+    #[inline]
+    pub fn get(&self, row: usize, truth: Option<Hit>) -> Measurement {
+        let Reading { id, surface, coordinates, .. } = self.rows[row];
+        Measurement::new(id, surface, coordinates).with_truth(truth)
+    }
+
+    /// The row of a measurement that another table refers to on this row of its own.
+    #[inline]
+    pub fn referred_to(&self, id: u64, by: &Row) -> Result<usize, Error> {
+        self.row_of(id).ok_or_else(|| {
+            by.error(format!("measurement {id} is not in {}", self.path.display()))
+                .advise("is that file cut off, or from another run?")
+        })
+    }
+
+    #[inline]
+    fn row_of(&self, id: u64) -> Option<usize> {
+        let in_place = self.rows.get(id as usize).is_some_and(|row| row.id == id);
+        if in_place { Some(id as usize) } else { self.displaced.get(&id).copied() }
+    }
+}
+
+/// NaN and infinity pass: they fail their own track, and no other.
+#[inline]
+fn coordinate(row: &Row, value: Column, variance: Column) -> Result<Coordinate, Error> {
+    let spread = row.real(variance)?;
+    if spread <= 0.0 {
+        return Err(row.is_not(variance, "a positive variance").advise(
+            "local_key says that this coordinate is measured; correct the one or the other",
+        ));
+    }
+    Ok(Coordinate { value: row.real(value)?, variance: spread })
+}

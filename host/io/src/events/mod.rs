@@ -1,0 +1,142 @@
+//! The tables of one event, joined into tracks.
+
+mod catalogue;
+mod found;
+mod measurements;
+mod seeds;
+mod track_id;
+mod truth;
+mod write;
+
+use std::ops::AddAssign;
+
+use serde::{Deserialize, Serialize};
+
+use super::Error;
+use super::geometry::Geometry;
+use catalogue::EventFiles;
+pub(super) use catalogue::{Catalogue, is_event_file};
+use helixfit_model::event::{Measurement, Track, TrackId};
+use measurements::Measurements;
+pub(super) use seeds::SeedTable;
+use truth::Truth;
+pub(super) use write::{SeedWriter, write_event};
+
+/// One event, ready to be fitted. Its tracks are each by itself, or in columns.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Event<T = Vec<Track>> {
+    /// The number in the names of its files.
+    pub number: u64,
+    /// Sorted by id, each with its measurements sorted by id.
+    pub tracks: T,
+    /// What the files held.
+    pub census: Census,
+    /// Warnings about what could not be used. Their wording is the same for every event.
+    pub notes: Vec<String>,
+}
+
+impl<T> Event<T> {
+    /// An event without notes.
+    pub fn new(number: u64, tracks: T, census: Census) -> Self {
+        Self { number, tracks, census, notes: Vec::new() }
+    }
+
+    /// The same event with its tracks in another form.
+    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Event<U> {
+        let Self { number, tracks, census, notes } = self;
+        Event { number, tracks: convert(tracks), census, notes }
+    }
+}
+
+/// Counts of what was read, to be added up over events.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Census {
+    /// Events read.
+    pub events: u64,
+    /// Events without a track.
+    pub empty_events: u64,
+    /// Measurements read.
+    pub measurements: u64,
+    /// Measurements that no particle left or, without truth, that no found track uses.
+    pub noise_measurements: u64,
+    /// Particles that left no measurement.
+    pub particles_without_hits: u64,
+    /// Tracks that the seeds file, if there is one, has no seed for.
+    pub tracks_without_seed: u64,
+}
+
+impl AddAssign for Census {
+    fn add_assign(&mut self, other: Self) {
+        self.events += other.events;
+        self.empty_events += other.empty_events;
+        self.measurements += other.measurements;
+        self.noise_measurements += other.noise_measurements;
+        self.particles_without_hits += other.particles_without_hits;
+        self.tracks_without_seed += other.tracks_without_seed;
+    }
+}
+
+/// The measurements of one track, and the particle that left most of them.
+struct Group {
+    id: TrackId,
+    particle: Option<TrackId>,
+    measurements: Vec<Measurement>,
+}
+
+pub(super) fn read(
+    number: u64,
+    files: &EventFiles,
+    geometry: &Geometry,
+    seeds: Option<&SeedTable>,
+    true_hits: bool,
+) -> Result<Event, Error> {
+    let mut notes = Vec::new();
+    let measurements = Measurements::read(&files.measurements, geometry, &mut notes)?;
+    let truth =
+        files.truth.as_ref().map(|files| Truth::read(files, &measurements, geometry, true_hits));
+    let truth = truth.transpose()?;
+    let found = files.found.as_ref().map(|path| found::read(path, &measurements, truth.as_ref()));
+    let found = found.transpose()?;
+    let seeds = seeds.map(|table| table.read(number, geometry)).transpose()?;
+
+    let track = |Group { id, particle, mut measurements }| {
+        measurements.retain(|measurement| measurement.coordinates != [None, None]);
+        measurements.sort_by_key(|measurement| measurement.id);
+        measurements.dedup_by_key(|measurement| measurement.id);
+        let seed = seeds.as_ref().and_then(|seeds| seeds.of(id, particle));
+        let truth = truth.as_ref().zip(particle).and_then(|(truth, id)| truth.particle(id));
+        let mut track = Track::named(number, id, measurements);
+        (track.seed, track.truth) = (seed, truth);
+        track
+    };
+    let used = || count_used(found.as_deref().unwrap_or_default());
+    let explained = truth.as_ref().map_or_else(used, Truth::measurements_left);
+    let mut tracks: Vec<Track> = match (found, &truth) {
+        (Some(groups), _) => groups.into_iter().map(track).collect(),
+        (None, Some(truth)) => truth.groups(&measurements).map(track).collect(),
+        (None, None) => Vec::new(),
+    };
+    tracks.sort_by_key(|track| track.id);
+
+    if truth.as_ref().is_some_and(Truth::lacks_particles) {
+        notes
+            .push("some hits are of particles that no particles file lists: no pulls there".into());
+    }
+    let unseeded = tracks.iter().filter(|track| seeds.is_some() && track.seed.is_none());
+    let census = Census {
+        events: 1,
+        empty_events: tracks.is_empty().into(),
+        measurements: measurements.len() as u64,
+        noise_measurements: (measurements.len() - explained) as u64,
+        particles_without_hits: truth.as_ref().map_or(0, Truth::particles_without_hits) as u64,
+        tracks_without_seed: unseeded.count() as u64,
+    };
+    Ok(Event { number, tracks, census, notes })
+}
+
+fn count_used(groups: &[Group]) -> usize {
+    let ids = groups.iter().flat_map(|group| &group.measurements).map(|used| used.id);
+    ids.collect::<rustc_hash::FxHashSet<_>>().len()
+}

@@ -1,0 +1,221 @@
+//! The particles, their hits, and the map from measurements to hits.
+
+use std::cmp::Reverse;
+use std::mem::replace;
+use std::path::Path;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Group;
+use super::catalogue::TruthFiles;
+use super::measurements::Measurements;
+use super::track_id::IdColumns;
+use crate::Error;
+use crate::geometry::Geometry;
+use crate::table::Table;
+use helixfit_model::event::{Hit, Measurement, Particle, TrackId};
+
+/// Which particle left which measurement.
+pub struct Truth {
+    /// Every particle that is listed or has a hit. The other fields refer to them by position.
+    particles: Vec<Entry>,
+    positions: FxHashMap<TrackId, usize>,
+    /// Whether the event has a particles file.
+    listed: bool,
+    hits: Vec<HitRow>,
+    /// For each of the hits, or empty if they are not wanted.
+    crossings: Vec<Hit>,
+    /// Rows of the measurements and of the hits, sorted.
+    links: Vec<(usize, usize)>,
+}
+
+struct Entry {
+    id: TrackId,
+    start: Option<Particle>,
+    measurements: usize,
+}
+
+struct HitRow {
+    particle: usize,
+    surface: u64,
+}
+
+impl Truth {
+    pub fn read(
+        files: &TruthFiles,
+        measurements: &Measurements,
+        geometry: &Geometry,
+        true_hits: bool,
+    ) -> Result<Self, Error> {
+        let mut truth = Self {
+            particles: Vec::new(),
+            positions: FxHashMap::default(),
+            listed: !files.particles.is_empty(),
+            hits: Vec::with_capacity(measurements.len()),
+            crossings: Vec::new(),
+            links: Vec::with_capacity(measurements.len()),
+        };
+        files.particles.iter().try_for_each(|path| truth.read_particles(path))?;
+        truth.read_hits(&files.hits, true_hits)?;
+        truth.read_map(files, measurements, geometry)?;
+        Ok(truth)
+    }
+
+    #[inline]
+    fn enter(&mut self, id: TrackId) -> usize {
+        self.positions.get(&id).copied().unwrap_or_else(|| self.enter_new(id))
+    }
+
+    fn enter_new(&mut self, id: TrackId) -> usize {
+        self.positions.insert(id, self.particles.len());
+        self.particles.push(Entry { id, start: None, measurements: 0 });
+        self.particles.len() - 1
+    }
+
+    fn read_particles(&mut self, path: &Path) -> Result<(), Error> {
+        let mut table = Table::open(path, &IdColumns::LANDMARKS)?;
+        let ids = IdColumns::of(&table)?;
+        let [pdg, charge] = table.columns(["particle_type", "q"])?;
+        let vertex = table.columns(["vx", "vy", "vz"])?;
+        let momentum = table.columns(["px", "py", "pz"])?;
+        let mut seen = FxHashSet::default();
+        while let Some(row) = table.next_row()? {
+            let id = ids.read(&row)?;
+            if !seen.insert(id) {
+                let error = row.error(format!("duplicate particle {id}"));
+                return Err(error.advise("each id may appear once in an event"));
+            }
+            let start = Particle {
+                pdg: row.finite(pdg)? as i32,
+                vertex: row.point(vertex)?,
+                momentum: row.point(momentum)?,
+                charge: row.finite(charge)?,
+            };
+            let position = self.enter(id);
+            self.particles[position].start.get_or_insert(start);
+        }
+        Ok(())
+    }
+
+    fn read_hits(&mut self, path: &Path, true_hits: bool) -> Result<(), Error> {
+        let mut table = Table::open(path, &IdColumns::LANDMARKS)?;
+        let ids = IdColumns::of(&table)?;
+        let surface = table.column("geometry_id")?;
+        let position = table.columns(["tx", "ty", "tz"])?;
+        let momentum = table.columns(["tpx", "tpy", "tpz"])?;
+        while let Some(row) = table.next_row()? {
+            let particle = self.enter(ids.read(&row)?);
+            if true_hits {
+                let (position, momentum) = (row.point(position)?, row.point(momentum)?);
+                self.crossings.push(Hit { position, momentum });
+            }
+            self.hits.push(HitRow { particle, surface: row.id(surface)? });
+        }
+        Ok(())
+    }
+
+    fn read_map(
+        &mut self,
+        files: &TruthFiles,
+        measurements: &Measurements,
+        geometry: &Geometry,
+    ) -> Result<(), Error> {
+        let mut table = Table::open(&files.map, &["measurement_id", "hit_id"])?;
+        let [measurement_id, hit_id] = table.columns(["measurement_id", "hit_id"])?;
+        while let Some(row) = table.next_row()? {
+            let measurement = measurements.referred_to(row.id(measurement_id)?, &row)?;
+            let number = row.id(hit_id)? as usize;
+            let hit = self.hits.get(number).ok_or_else(|| {
+                let (path, rows) = (files.hits.display(), self.hits.len());
+                row.error(format!("hit {number} is not among the {rows} rows of {path}"))
+                    .advise("is that file cut off, or from another run?")
+            })?;
+            let Measurement { id, surface, .. } = measurements.get(measurement, None);
+            if !geometry.names(hit.surface, surface) {
+                let (path, other) = (files.hits.display(), hit.surface);
+                let cause = format!(
+                    "measurement {id} is on surface {surface}, but its hit {number} is on {other}"
+                );
+                return Err(row.error(cause).advise(format!(
+                    "a hit's id is its row in {path}: was that file sorted, or this line cut off?"
+                )));
+            }
+            if !self.is_nobody(hit.particle) {
+                self.particles[hit.particle].measurements += 1;
+                self.links.push((measurement, number));
+            }
+        }
+        self.links.sort_unstable();
+        Ok(())
+    }
+
+    /// To ACTS the id 0 means no particle; to traccc it is the first, and is listed.
+    fn is_nobody(&self, particle: usize) -> bool {
+        match self.particles[particle] {
+            Entry { id: TrackId::Barcode([0, 0, 0, 0, 0]), start: None, .. } => true,
+            Entry { id: TrackId::Number(0), start: None, .. } => self.listed,
+            _ => false,
+        }
+    }
+
+    /// A group for each particle that left a measurement. One that two particles left is in both.
+    /// Each is made when it is asked for, so that it is in the cache while it is used.
+    pub fn groups(&self, measurements: &Measurements) -> impl Iterator<Item = Group> {
+        // A counting sort of the links by particle.
+        let counts = self.particles.iter().map(|entry| entry.measurements);
+        let mut ends: Vec<_> =
+            counts.scan(0, |sum, count| Some(replace(sum, *sum + count))).collect();
+        let mut sorted = vec![(0, 0); self.links.len()];
+        for &(row, hit) in &self.links {
+            let end = &mut ends[self.hits[hit].particle];
+            sorted[*end] = (row, hit);
+            *end += 1;
+        }
+        let measured = self.particles.iter().zip(ends).filter(|(entry, _)| entry.measurements > 0);
+        measured.map(move |(entry, end)| Group {
+            id: entry.id,
+            particle: Some(entry.id),
+            measurements: sorted[end - entry.measurements..end]
+                .iter()
+                .map(|&(row, hit)| measurements.get(row, self.crossings.get(hit).copied()))
+                .collect(),
+        })
+    }
+
+    /// The particles and hits behind the measurement on this row.
+    pub fn behind(&self, row: usize) -> impl Iterator<Item = (TrackId, Option<Hit>)> {
+        let first = self.links.partition_point(|link| link.0 < row);
+        self.links[first..].iter().take_while(move |link| link.0 == row).map(|link| {
+            (self.particles[self.hits[link.1].particle].id, self.crossings.get(link.1).copied())
+        })
+    }
+
+    /// The particle that left most of these measurements; of several, that with the least id.
+    pub fn majority(&self, rows: &[usize]) -> Option<TrackId> {
+        let mut votes: Vec<_> =
+            rows.iter().flat_map(|&row| self.behind(row)).map(|it| it.0).collect();
+        votes.sort_unstable();
+        votes.chunk_by(|a, b| a == b).min_by_key(|same| Reverse(same.len())).map(|same| same[0])
+    }
+
+    pub fn particle(&self, id: TrackId) -> Option<Particle> {
+        self.particles[*self.positions.get(&id)?].start
+    }
+
+    /// How many measurements some particle left.
+    pub fn measurements_left(&self) -> usize {
+        self.links.chunk_by(|a, b| a.0 == b.0).count()
+    }
+
+    pub fn particles_without_hits(&self) -> usize {
+        self.particles
+            .iter()
+            .filter(|entry| entry.start.is_some() && entry.measurements == 0)
+            .count()
+    }
+
+    /// Whether the particles file omits a particle that left a measurement.
+    pub fn lacks_particles(&self) -> bool {
+        self.listed && self.particles.iter().any(|it| it.start.is_none() && it.measurements > 0)
+    }
+}

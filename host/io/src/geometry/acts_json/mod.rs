@@ -1,0 +1,170 @@
+//! ACTS's `detector.json`: modules and passive surfaces, with their material.
+
+mod material;
+mod write;
+
+use std::path::Path;
+
+use nalgebra::{Matrix3, Vector3};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::bounds::Bounds;
+use super::count::Counted;
+use super::draft::Draft;
+use super::values;
+use crate::{Error, json};
+use helixfit_model::detector::{ActsId, GeometryId, Material, Shape, Surface};
+use material::GivenMaterial;
+pub use write::write;
+
+/// The version of ACTS's layout that we read and write.
+const FORMAT_VERSION: u64 = 0;
+
+pub fn read(path: &Path) -> Result<Draft, Error> {
+    let file: File = json::read_outlined::<Outline, _>(path, "an ACTS detector")?;
+    let mut draft = Draft::default();
+    for Entry { value } in file.entries {
+        let id = value.geo_id.0;
+        // Versions without the flag have only the id to say what is a module.
+        let sensitive = value.sensitive.unwrap_or(ActsId::from(id).sensitive != 0);
+        if !sensitive && value.material.is_none() {
+            continue;
+        }
+        let Some(shape) = draft.shape(id, value.bounds.0) else { continue };
+        let centre = value.transform.translation();
+        let axes = value.transform.rotation.map_or_else(Matrix3::identity, |axes| axes.0);
+        let mut surface =
+            Surface { id, centre, axes, shape, sensitive, material: Material::Vacuum };
+        match value.material.map(|given| given.on(&surface)) {
+            Some(Ok(material)) => surface.material = material,
+            Some(Err(remark)) => draft.remark(remark),
+            None => {}
+        }
+        if sensitive || surface.material != Material::Vacuum {
+            draft.add(surface);
+        }
+    }
+    Ok(draft)
+}
+
+#[derive(Deserialize)]
+struct Outline {
+    #[serde(rename = "entries")]
+    _entries: Counted<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+struct File {
+    #[serde(rename = "acts-geometry-hierarchy-map")]
+    _header: Option<Header>,
+    entries: Vec<Entry>,
+}
+
+#[derive(Deserialize)]
+struct Header {
+    #[serde(rename = "format-version")]
+    _version: Option<Version>,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "u64")]
+struct Version;
+
+impl TryFrom<u64> for Version {
+    type Error = String;
+
+    fn try_from(version: u64) -> Result<Self, String> {
+        match version {
+            FORMAT_VERSION => Ok(Self),
+            _ => Err(format!("it has format-version {version}, and we read {FORMAT_VERSION}")),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+struct Entry {
+    value: GivenSurface,
+}
+
+#[derive(Deserialize)]
+struct GivenSurface {
+    geo_id: Id,
+    bounds: CheckedBounds,
+    transform: Transform,
+    sensitive: Option<bool>,
+    material: Option<GivenMaterial>,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "GivenId")]
+struct Id(GeometryId);
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "geo_id is neither a whole number nor a set of named fields")]
+enum GivenId {
+    Packed(u64),
+    Fields(ActsId),
+}
+
+impl TryFrom<GivenId> for Id {
+    type Error = &'static str;
+
+    fn try_from(id: GivenId) -> Result<Self, Self::Error> {
+        match id {
+            GivenId::Packed(id) => Ok(Self(GeometryId(id))),
+            GivenId::Fields(id) => id.packed().map(Self).ok_or("a field of geo_id is too large"),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+struct Transform {
+    translation: Option<[f64; 3]>,
+    rotation: Option<Rotation>,
+}
+
+impl Transform {
+    fn translation(&self) -> Vector3<f64> {
+        self.translation.map_or_else(Vector3::zeros, Vector3::from)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "[f64; 9]")]
+struct Rotation(Matrix3<f64>);
+
+impl TryFrom<[f64; 9]> for Rotation {
+    type Error = String;
+
+    fn try_from(rows: [f64; 9]) -> Result<Self, String> {
+        values::rotation(Matrix3::from_row_slice(&rows)).map(Self)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "GivenBounds")]
+struct CheckedBounds(Bounds);
+
+#[derive(Deserialize)]
+struct GivenBounds {
+    #[serde(rename = "type")]
+    class: String,
+    #[serde(default)]
+    values: Vec<f64>,
+    /// Our addition, for a cylinder that is not symmetric about its origin, as ACTS's all are.
+    ends: Option<[f64; 2]>,
+}
+
+impl TryFrom<GivenBounds> for CheckedBounds {
+    type Error = String;
+
+    fn try_from(bounds: GivenBounds) -> Result<Self, String> {
+        match (Bounds::of_acts(&bounds.class, &bounds.values)?, bounds.ends) {
+            (Bounds::Exact(Shape::Cylinder { radius, .. }), Some(ends)) => {
+                Bounds::Exact(Shape::Cylinder { radius, ends }).checked().map(Self)
+            }
+            (bounds, _) => Ok(Self(bounds)),
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! A detector while it is being read, with a tally of what could not be used.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+
+use super::bounds::Bounds;
+use super::{Frame, Geometry};
+use crate::Error;
+use helixfit_model::detector::{Detector, GeometryId, IdMap, Shape, Surface};
+
+#[derive(Default)]
+pub struct Draft {
+    surfaces: Vec<Surface>,
+    frames: IdMap<u64, Frame>,
+    aliases: Vec<(u64, GeometryId)>,
+    unsupported: FxHashMap<u64, String>,
+    remarks: BTreeMap<String, usize>,
+}
+
+impl Draft {
+    /// Adds a surface on which the file's local frame is ours.
+    pub fn add(&mut self, surface: Surface) {
+        self.add_scaled(surface, 1.0);
+    }
+
+    /// Adds a surface on which our loc0 is the file's times a factor.
+    pub fn add_scaled(&mut self, surface: Surface, loc0_scale: f64) {
+        self.frames.insert(surface.id.0, Frame { surface: surface.id, loc0_scale });
+        self.surfaces.push(surface);
+    }
+
+    /// Lets event files call a surface by a second id.
+    pub fn alias(&mut self, alias: u64, surface: GeometryId) {
+        self.aliases.push((alias, surface));
+    }
+
+    /// The shape to give a surface, or none if it must be left out. Notes what is lost.
+    pub fn shape(&mut self, id: GeometryId, bounds: Bounds) -> Option<Shape> {
+        match bounds {
+            Bounds::Exact(shape) => Some(shape),
+            Bounds::Approximate(shape, remark) => {
+                self.remark(remark);
+                Some(shape)
+            }
+            Bounds::Unsupported(kind) => {
+                self.remark(format!("{kind} is not supported, and is left out with its material"));
+                self.unsupported.insert(id.0, kind);
+                None
+            }
+        }
+    }
+
+    /// Counts one more surface that a warning applies to.
+    pub fn remark(&mut self, remark: String) {
+        *self.remarks.entry(remark).or_default() += 1;
+    }
+
+    pub fn len(&self) -> usize {
+        self.surfaces.len()
+    }
+
+    pub fn finish(self, path: &Path, notes: &mut Vec<String>) -> Result<Geometry, Error> {
+        let Self { surfaces, mut frames, aliases, mut unsupported, remarks } = self;
+        if surfaces.is_empty() && unsupported.is_empty() {
+            return Err(Error::new(path, "the detector has neither modules nor material")
+                .advise("write it again with its sensitive surfaces"));
+        }
+        let detector = Detector::new(surfaces).map_err(|twice| {
+            Error::new(path, twice.to_string()).advise("each id may appear once in a detector")
+        })?;
+        for (alias, surface) in aliases {
+            if let Some(&frame) = frames.get(&surface.0) {
+                frames.entry(alias).or_insert(frame);
+            } else if let Some(kind) = unsupported.get(&surface.0).cloned() {
+                unsupported.insert(alias, kind);
+            }
+        }
+        notes.extend(remarks.into_iter().map(|(remark, count)| {
+            let plural = if count == 1 { "" } else { "s" };
+            format!("{}: {remark} ({count} surface{plural})", path.display())
+        }));
+        Ok(Geometry { path: path.to_owned(), detector, frames, unsupported })
+    }
+}

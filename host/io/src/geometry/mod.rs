@@ -1,0 +1,118 @@
+//! Detector files, and how the ids and local frames of event files relate to what they hold.
+
+mod acts_csv;
+mod acts_json;
+mod bounds;
+mod count;
+mod detray;
+mod draft;
+mod recognise;
+mod values;
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+use serde::de::IgnoredAny;
+
+use super::{Error, json, limits};
+pub(super) use acts_json::write as write_json;
+use helixfit_model::detector::{Detector, GeometryId, IdMap};
+use recognise::Format;
+pub(super) use recognise::find;
+
+/// Reads a detector of ACTS or detray, and gives it with warnings about what could not be used.
+///
+/// `material` is a material file of detray's. Without it, those beside a detray geometry are read.
+pub fn read_detector(
+    path: impl AsRef<Path>,
+    material: Option<&Path>,
+) -> Result<(Detector, Vec<String>), Error> {
+    let mut notes = Vec::new();
+    let geometry = Geometry::read(path.as_ref(), material, &mut notes)?;
+    Ok((geometry.detector, notes))
+}
+
+/// A detector as event files see it.
+#[derive(Debug)]
+pub(super) struct Geometry {
+    path: PathBuf,
+    detector: Detector,
+    frames: IdMap<u64, Frame>,
+    /// The surfaces that we cannot measure on, each with the name of its kind.
+    unsupported: FxHashMap<u64, String>,
+}
+
+/// What a `geometry_id` stands for.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Frame {
+    pub surface: GeometryId,
+    /// Takes the file's loc0 to ours: the radius where the file has φ for r·φ, else 1.
+    pub loc0_scale: f64,
+}
+
+impl Geometry {
+    pub fn read(
+        path: &Path,
+        material: Option<&Path>,
+        notes: &mut Vec<String>,
+    ) -> Result<Self, Error> {
+        let draft = match (Format::of(path)?, material) {
+            (Format::DetrayGeometry, Some(material)) => detray::read(path, &[material.to_owned()])?,
+            (Format::DetrayGeometry, None) => {
+                detray::read(path, &recognise::material_beside(path)?)?
+            }
+            (Format::ActsJson, None) => acts_json::read(path)?,
+            (Format::Table, None) => acts_csv::read(path)?,
+            (Format::ActsJson | Format::Table, Some(material)) => {
+                let cause = "a separate material file goes only with a detray geometry";
+                return Err(Error::new(material, cause)
+                    .advise("for ACTS, use a detector.json that has the material in it"));
+            }
+            (other, _) => {
+                // If it is broken JSON, that is the more useful thing to say.
+                json::read::<IgnoredAny>(path, "JSON")?;
+                return Err(Error::new(path, format!("this is {}, not a detector", other.name()))
+                    .advise("name ACTS's detector.json or detectors.csv, or detray's geometry"));
+            }
+        };
+        if draft.len() > limits::SURFACES {
+            return Err(Error::new(path, count::too_many()));
+        }
+        draft.finish(path, notes)
+    }
+
+    pub fn detector(&self) -> &Detector {
+        &self.detector
+    }
+
+    /// Whether this id of an event file stands for that surface.
+    pub fn names(&self, id: u64, surface: GeometryId) -> bool {
+        id == surface.0 || self.frames.get(&id).is_some_and(|frame| frame.surface == surface)
+    }
+
+    /// The surface of this id. `fault` makes an error at the place where the id stands.
+    #[inline]
+    pub fn frame(&self, id: u64, fault: impl FnOnce(String) -> Error) -> Result<Frame, Error> {
+        self.frames.get(&id).copied().ok_or_else(|| self.no_frame(id, fault))
+    }
+
+    #[cold]
+    fn no_frame(&self, id: u64, fault: impl FnOnce(String) -> Error) -> Error {
+        let path = self.path.display();
+        if let Some(kind) = self.unsupported.get(&id) {
+            return fault(format!(
+                "surface {id} of {path} is {kind}, whose local frame we do not support"
+            ))
+            .advise("measurements can be on planes, cylinders, discs and wires");
+        }
+        // A spreadsheet keeps 15 digits and pads them with zeros.
+        let padding = 10_u64.pow(id.checked_ilog10().unwrap_or(0).saturating_sub(14));
+        let was_rounded = padding > 1
+            && id.is_multiple_of(padding)
+            && self.frames.keys().any(|known| known.abs_diff(id) < padding);
+        let hint =
+            if was_rounded { "; a spreadsheet seems to have rounded it to 15 digits" } else { "" };
+        fault(format!("surface {id} is not in the detector{hint}"))
+            .advise(format!("the detector was read from {path}; name another with --detector"))
+    }
+}

@@ -1,0 +1,39 @@
+//! Files: detectors and events as ACTS and traccc write them.
+//!
+//! ```no_run
+//! use helixfit_io::{Dataset, Source};
+//!
+//! let dataset = Dataset::open(&Source::new("data/sample"))?;
+//! for &number in dataset.event_numbers() {
+//!     let event = dataset.read_event(number)?;
+//!     println!("event {number} has {} tracks", event.tracks.len());
+//! }
+//! # Ok::<(), helixfit_io::Error>(())
+//! ```
+//!
+//! This crate knows the model's types, and nothing of fitting or of backends.
+//!
+//! Every file passes through the same layers: `text` unpacks and decodes it, `table` or `json`
+//! takes it apart, and `geometry` and `events` give it meaning. `docs/formats.md` has the formats.
+
+mod conditions;
+mod dataset;
+mod events;
+mod geometry;
+pub mod json;
+pub mod limits;
+mod output;
+mod recording;
+mod scan;
+mod staging;
+mod table;
+mod text;
+
+pub use conditions::Conditions;
+pub use dataset::{Dataset, Source, TracksFrom};
+pub use events::{Census, Event};
+pub use geometry::read_detector;
+pub use helixfit_model::error::FileError as Error;
+pub use output::Output;
+pub use recording::Recording;
+pub use text::read_text;

@@ -1,0 +1,71 @@
+//! Finding a table's header, and from it how the file separates its cells.
+
+use super::cells::Splitter;
+use super::lines::Lines;
+use crate::{Error, limits};
+
+const DELIMITERS: [u8; 4] = *b",;\t|";
+
+/// The names of a table's columns.
+#[derive(Debug)]
+pub struct Header {
+    names: Vec<String>,
+    pub delimiter: u8,
+}
+
+impl Header {
+    /// Moves to the first line that has one of the landmarks as a cell.
+    pub fn find(lines: &mut Lines, landmarks: &[&str]) -> Result<Self, Error> {
+        let mut empty = true;
+        while lines.number() < limits::PREAMBLE && lines.advance()? {
+            empty = false;
+            let readings =
+                DELIMITERS.into_iter().filter_map(|delimiter| Self::of(lines, delimiter));
+            let mut readings = readings.filter(|header| header.width() > 1);
+            if let Some(header) =
+                readings.find(|header| landmarks.iter().any(|name| header.has(name)))
+            {
+                return Ok(header);
+            }
+        }
+        let error = if empty {
+            lines
+                .error("the file is empty")
+                .advise("a table needs its header, even if it has no rows")
+        } else {
+            lines
+                .error(format!("found no header with a column `{}`", landmarks.join("` or `")))
+                .advise("name the columns on a line without `#`, between commas, `;` or tabs")
+        };
+        Err(error.at_line(1))
+    }
+
+    fn of(lines: &Lines, delimiter: u8) -> Option<Self> {
+        let mut splitter = Splitter::new(delimiter);
+        splitter.split(lines).ok()?;
+        let mut names: Vec<_> = splitter.cells(lines).iter().map(simplified).collect();
+        while names.pop_if(|name| name.is_empty()).is_some() {}
+        Some(Self { names, delimiter })
+    }
+
+    /// How many cells a row has.
+    pub fn width(&self) -> usize {
+        self.names.len()
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.positions(name).next().is_some()
+    }
+
+    /// The columns of this name.
+    pub fn positions(&self, name: &str) -> impl Iterator<Item = usize> {
+        let name = simplified(name.as_bytes());
+        (0..self.width()).filter(move |&index| self.names[index] == name)
+    }
+}
+
+/// `Measurements_ID`, `measurements id` and `measurementsId` are one name.
+fn simplified(name: &[u8]) -> String {
+    let kept = name.iter().filter(|byte| byte.is_ascii_alphanumeric());
+    kept.map(|byte| char::from(byte.to_ascii_lowercase())).collect()
+}

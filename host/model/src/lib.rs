@@ -1,0 +1,13 @@
+//! What a fit is about: the detector, the tracks, the options, the results and the errors.
+//!
+//! Every other crate of the host speaks in these types. This one must not know of files, threads or
+//! backends. Units are mm, GeV, radians and tesla.
+
+pub mod detector;
+pub mod error;
+pub mod event;
+pub mod fit;
+pub mod fits;
+pub mod options;
+pub mod tracks;
+pub mod trajectory;

@@ -1,0 +1,287 @@
+//! The helix and the material of the fit, in `f64` and nalgebra's types, for everything that
+//! happens before a kernel runs. It gives the same bits on every machine.
+
+use helixfit_core::algebra::{Algebra, Portable, Real, Record};
+use helixfit_core::material::{self, Sense};
+use helixfit_core::math::Math;
+use helixfit_core::profile::Profile;
+use helixfit_core::stepper::{self, Curve, Field, Goal};
+use helixfit_core::surface::{self, Kind};
+use helixfit_core::transport::{Departure, transport};
+use helixfit_core::{linear, parameters};
+use nalgebra::{Matrix5, Vector3, Vector5};
+
+use crate::detector::{Shape, Slab, Surface};
+
+const MATH: Math<'static, Portable> = Math { algebra: Portable::NEW, profile: &Profile::EXACT };
+
+/// Up to this angle of turn, in radians, a parabola will do for navigation.
+pub const NEARLY_STRAIGHT: f64 = 0.1;
+
+fn real(x: f64) -> Real<Portable> {
+    Portable::of(x)
+}
+
+/// A vector as the core's `f64` algebra holds it.
+pub fn to_core(v: &Vector3<f64>) -> linear::Vector3<Portable> {
+    linear::Vector3 { x: real(v.x), y: real(v.y), z: real(v.z) }
+}
+
+fn from_core(v: linear::Vector3<Portable>) -> Vector3<f64> {
+    Vector3::new(v.x.value(), v.y.value(), v.z.value())
+}
+
+/// Bound parameters as the core's `f64` algebra holds them.
+pub fn parameters_to_core(x: &Vector5<f64>) -> linear::Vector5<Portable> {
+    x.data.0[0].map(real).into()
+}
+
+/// The reverse of [`parameters_to_core`].
+pub fn parameters_from_core(x: &linear::Vector5<Portable>) -> Vector5<f64> {
+    x.entries.map(Real::value).into()
+}
+
+/// A surface without its bounds, as the fit sees it.
+#[derive(Clone, Copy)]
+pub struct Frame(pub surface::Surface<Portable>);
+
+impl From<&Surface> for Frame {
+    fn from(surface: &Surface) -> Self {
+        let (kind, radius) = match surface.shape {
+            Shape::Plane(_) => (Kind::Plane, 0.0),
+            Shape::Disc { .. } => (Kind::Disc, 0.0),
+            Shape::Cylinder { radius, .. } => (Kind::Cylinder, radius),
+            Shape::Wire { .. } => {
+                (Kind::Wire, surface.material.slabs().first().map_or(0.0, |rod| rod.thickness))
+            }
+        };
+        let [u, v, w] = [0, 1, 2].map(|i| to_core(&surface.axes.column(i).into()));
+        let (centre, kind) = (to_core(&surface.centre), real(kind.into()));
+        Self(surface::Surface { centre, kind, w, radius: real(radius), u, v })
+    }
+}
+
+impl Frame {
+    /// The line along z through `centre`.
+    pub fn perigee(centre: &Vector3<f64>) -> Self {
+        let [u, v, w] = [Vector3::x(), Vector3::y(), Vector3::z()].map(|axis| to_core(&axis));
+        let kind = real(Kind::Perigee.into());
+        Self(surface::Surface { centre: to_core(centre), kind, w, radius: real(0.0), u, v })
+    }
+
+    /// The local coordinates of a position on it. Only a line's depend on the track's `direction`.
+    pub fn local(&self, position: &Vector3<f64>, direction: &Vector3<f64>) -> [f64; 2] {
+        self.locate(position, direction, true)
+    }
+
+    /// The same with 0 for an azimuth, which is the costly part, and which no bounds ask for.
+    pub fn local_but_azimuth(&self, position: &Vector3<f64>, direction: &Vector3<f64>) -> [f64; 2] {
+        self.locate(position, direction, false)
+    }
+
+    fn locate(&self, position: &Vector3<f64>, direction: &Vector3<f64>, azimuth: bool) -> [f64; 2] {
+        let with_azimuth = MATH.algebra.mask(azimuth);
+        self.0
+            .locate(MATH, to_core(position), to_core(direction), with_azimuth)
+            .local
+            .map(Real::value)
+    }
+
+    /// Whether it is a wire or a perigee.
+    pub fn is_line(&self) -> bool {
+        self.0.is_line().flag()
+    }
+
+    /// Takes bound parameters from this surface to the crossing of `to` that is nearest to the path
+    /// `guess`, through vacuum. Returns those there, and their derivatives by the ones here.
+    pub fn transport(
+        &self,
+        parameters: &Vector5<f64>,
+        magnet: Magnet,
+        to: &Self,
+        guess: f64,
+    ) -> Option<(Vector5<f64>, Matrix5<f64>)> {
+        let (from, all) = (
+            Departure::new(MATH, &self.0, parameters_to_core(parameters)),
+            MATH.algebra.mask(true),
+        );
+        let goal = Goal { surface: &to.0, path: real(guess), active: all };
+        let arrival = transport(MATH, &magnet.0, &from, goal, all);
+        let jacobian = arrival.jacobian.dense();
+        let jacobian = Matrix5::from_fn(|i, j| jacobian[i][j].value());
+        arrival.arrived.flag().then(|| (parameters_from_core(&arrival.parameters), jacobian))
+    }
+
+    /// The position with these local coordinates.
+    #[inline]
+    pub fn global(&self, local: [f64; 2], direction: &Vector3<f64>) -> Vector3<f64> {
+        from_core(self.0.place(MATH, local.map(real), to_core(direction)).0)
+    }
+
+    /// `a − b` for bound parameters, with angles and arcs taken the short way round.
+    pub fn difference(&self, a: &Vector5<f64>, b: &Vector5<f64>) -> Vector5<f64> {
+        let mut d = a - b;
+        [d[0], d[1]] = self.0.wrap(MATH, [real(d[0]), real(d[1])]).map(Real::value);
+        d[parameters::PHI] =
+            helixfit_core::elementary::wrap_angle(real(d[parameters::PHI])).value();
+        d
+    }
+}
+
+/// A uniform magnetic field.
+#[derive(Clone, Copy)]
+pub struct Magnet(pub Field<Portable>);
+
+impl Magnet {
+    /// The field with these components in tesla.
+    pub fn new(tesla: [f64; 3]) -> Self {
+        Self(Field::from_tesla(MATH.algebra, tesla))
+    }
+
+    /// A unit vector along it.
+    pub fn axis(&self) -> Vector3<f64> {
+        from_core(self.0.axis)
+    }
+
+    /// The curvature in 1/mm that it gives a unit charge of 1 GeV.
+    pub fn strength(&self) -> f64 {
+        self.0.strength.value()
+    }
+}
+
+/// A particle of unit charge at one point of its flight.
+#[derive(Clone, Copy)]
+pub struct Helix {
+    /// In mm.
+    pub position: Vector3<f64>,
+    /// A unit vector.
+    pub direction: Vector3<f64>,
+    /// In 1/GeV.
+    pub qop: f64,
+    /// The field that it flies in.
+    pub magnet: Magnet,
+}
+
+/// What a slab does to a particle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Effects {
+    /// The width of the scattering angle, projected on any plane.
+    pub theta0: f64,
+    /// q/p after the mean loss of energy.
+    pub qop: f64,
+    /// The width of q/p from straggling.
+    pub sigma_qop: f64,
+}
+
+impl Helix {
+    /// The track with these bound parameters on `frame`.
+    pub fn from_bound(frame: &Frame, parameters: &Vector5<f64>, magnet: Magnet) -> Self {
+        let departure = Departure::new(MATH, &frame.0, parameters_to_core(parameters));
+        let direction = from_core(departure.direction.tangent());
+        Self { position: from_core(departure.position), direction, qop: parameters[4], magnet }
+    }
+
+    /// Its bound parameters on `frame`, which it must be on.
+    pub fn bound(&self, frame: &Frame) -> Vector5<f64> {
+        let ([loc0, loc1], t) = (frame.local(&self.position, &self.direction), self.direction);
+        let (phi, theta) = (libm::atan2(t.y, t.x), libm::atan2(t.xy().norm(), t.z));
+        Vector5::new(loc0, loc1, phi, theta, self.qop)
+    }
+
+    fn curve(&self) -> stepper::Helix<'static, Portable> {
+        let (position, tangent) = (to_core(&self.position), to_core(&self.direction));
+        stepper::Helix::new(MATH, &self.magnet.0, position, tangent, real(self.qop))
+    }
+
+    /// The same particle after a path `s` through vacuum.
+    pub fn at(&self, s: f64) -> Self {
+        let point = self.curve().at(real(s));
+        Self { position: from_core(point.position), direction: from_core(point.tangent), ..*self }
+    }
+
+    /// Its position after a path `s`, to 0.2% of that.
+    pub fn roughly_at(&self, s: f64) -> Vector3<f64> {
+        match s.abs() * self.turn_rate() < NEARLY_STRAIGHT {
+            true => self.position + (self.direction + self.curvature() * (0.5 * s)) * s,
+            false => self.at(s).position,
+        }
+    }
+
+    /// The derivative of its direction by the path.
+    pub fn curvature(&self) -> Vector3<f64> {
+        self.direction.cross(&self.magnet.axis()) * (self.qop * self.magnet.strength())
+    }
+
+    /// The angle that it turns about the field in a mm, without sign.
+    pub fn turn_rate(&self) -> f64 {
+        (self.qop * self.magnet.strength()).abs()
+    }
+
+    /// The path to the crossing of `frame` that is nearest to `guess`, if there is one within a
+    /// quarter turn of it.
+    pub fn path_to(&self, frame: &Frame, guess: f64) -> Option<f64> {
+        let goal = Goal { surface: &frame.0, path: real(guess), active: MATH.algebra.mask(true) };
+        let (path, arrived) = stepper::cross(MATH, &self.curve(), goal);
+        arrived.flag().then_some(path.value())
+    }
+
+    /// The path between two of its points that are `chord` apart, within half a turn.
+    #[inline]
+    pub fn arc_length(&self, chord: &Vector3<f64>) -> f64 {
+        let (h, length2, rate) = (self.magnet.axis(), chord.norm_squared(), self.turn_rate());
+        let along = h.dot(chord);
+        if length2 * rate * rate < 0.25 {
+            let excess = (length2 - along * along) * (rate * rate * (1.0 / 24.0));
+            return length2.sqrt() * (1.0 + excess);
+        }
+        let radius = h.cross(&self.direction).norm() / rate;
+        let around = 2.0 * radius * libm::asin((0.5 * h.cross(chord).norm() / radius).min(1.0));
+        (along * along + around * around).sqrt()
+    }
+
+    /// Roughly the path to a point that lies near it, ahead or behind.
+    pub fn path_towards(&self, point: &Vector3<f64>) -> f64 {
+        let chord = point - self.position;
+        self.arc_length(&chord).copysign(chord.dot(&self.direction))
+    }
+
+    /// A number that changes its sign where the particle crosses `frame`, and its second derivative.
+    pub fn gap_to(&self, frame: &Frame) -> (f64, f64) {
+        let gap = frame.0.gap(&self.curve().at(real(0.0)), real(self.turn_rate()));
+        (gap.value.value(), gap.bend.value())
+    }
+
+    /// Its bound parameters at the closest approach to the line along z through `centre`.
+    pub fn perigee(&self, centre: &Vector3<f64>) -> Option<Vector5<f64>> {
+        let frame = Frame::perigee(centre);
+        self.path_to(&frame, 0.0).map(|path| self.at(path).bound(&frame))
+    }
+
+    /// What `slab` on `frame` does to a particle of this mass in GeV, or nothing if it stops there.
+    pub fn effects(&self, frame: &Frame, slab: &Slab, mass: f64) -> Option<Effects> {
+        let track = Departure::new(MATH, &frame.0, parameters_to_core(&self.bound(frame)));
+        let passage = material::cross(
+            MATH,
+            &frame.0,
+            &slab_to_core(slab),
+            real(mass),
+            &track,
+            Sense::Forward,
+        );
+        (!passage.stopped.flag()).then(|| Effects {
+            theta0: passage.noise.theta.value().sqrt(),
+            qop: passage.qop.value(),
+            sigma_qop: passage.noise.qop.value().sqrt(),
+        })
+    }
+}
+
+/// A slab as the core's `f64` algebra holds it.
+pub fn slab_to_core(slab: &Slab) -> material::Slab<Portable> {
+    let Slab { thickness, radiation_length, atomic_number, molar_density, .. } = *slab;
+    if thickness > 0.0 {
+        material::Slab::new(MATH.algebra, thickness, radiation_length, atomic_number, molar_density)
+    } else {
+        Record::zero(MATH.algebra)
+    }
+}

@@ -1,0 +1,114 @@
+//! One particle's way from surface to surface.
+
+use std::f64::consts::PI;
+
+use super::boxes::Tube;
+use super::dice::Dice;
+use super::gun::perpendiculars;
+use super::lookout::{Candidate, Crossing, Lookout};
+use helixfit_model::trajectory::Helix;
+
+/// A looper is given up after turning this far about the field. At π it would turn back inward.
+const MOST_TURN: f64 = 0.8 * PI;
+/// How far the helix may stray from the chord of one stride, in mm. This sets only the speed.
+const SAGITTA: f64 = 1.0;
+/// The longest stride, as a part of the detector's diagonal. This too sets only the speed.
+const LONGEST_STRIDE: f64 = 1.0 / 32.0;
+/// Covers rounding, and rotations that are not quite orthonormal, in mm.
+const SLACK: f64 = 1e-3;
+/// Bounds a flight that starts very far from its detector.
+const MOST_STRIDES: usize = 100_000;
+
+pub struct Flight<'a> {
+    lookout: &'a Lookout<'a>,
+    helix: Helix,
+    /// How much further it may turn about the field.
+    turn_left: f64,
+    stopped: bool,
+    /// Each surface is met at most once, as in the fit.
+    crossed: Vec<usize>,
+    candidates: Vec<Candidate>,
+}
+
+impl<'a> Flight<'a> {
+    pub fn new(lookout: &'a Lookout<'a>, helix: Helix) -> Self {
+        let (crossed, candidates) = (Vec::with_capacity(64), Vec::with_capacity(16));
+        Self { lookout, helix, turn_left: MOST_TURN, stopped: false, crossed, candidates }
+    }
+
+    /// Flies through vacuum to the next surface, if there is one.
+    pub fn advance(&mut self) -> Option<Crossing<'a>> {
+        for _ in 0..MOST_STRIDES {
+            if self.stopped || self.turn_left < 1e-9 || self.has_left() {
+                break;
+            }
+            let (length, sagitta) = self.stride();
+            let end = self.helix.at(length);
+            let start = self.helix.position;
+            let tube = Tube { start, span: end.position - start, radius: sagitta + SLACK };
+            let crossing = self.first_crossing(&tube, length);
+            let (path, helix) =
+                crossing.map_or((length, end), |crossing| (crossing.path, crossing.helix));
+            self.turn_left -= path * helix.turn_rate();
+            self.helix = helix;
+            if let Some(crossing) = crossing {
+                self.crossed.push(crossing.index);
+                return Some(crossing);
+            }
+        }
+        None
+    }
+
+    /// Scatters and slows the particle on the surface that it has just reached.
+    pub fn pass_material(&mut self, crossing: &Crossing, mass: f64, dice: &mut Dice) {
+        let material = &crossing.surface.material;
+        let Some(slab) = material.slab_at(crossing.local) else { return };
+        let Some(effects) = self.helix.effects(crossing.frame, &material.slabs()[slab], mass)
+        else {
+            self.stopped = true;
+            return;
+        };
+        let direction = self.helix.direction;
+        let [across, up] =
+            perpendiculars(&direction).map(|side| side * effects.theta0 * dice.normal());
+        self.helix.direction = (direction + across + up).normalize();
+        self.helix.qop = effects.qop + effects.sigma_qop * dice.normal();
+        // Straggling beyond the whole of q/p is a particle at the end of its range.
+        self.stopped = !self.helix.qop.is_finite() || self.helix.qop * effects.qop <= 0.0;
+    }
+
+    /// Whether it is outside the detector's box and heading away.
+    fn has_left(&self) -> bool {
+        let (extent, Helix { position, direction, .. }) = (self.lookout.extent(), self.helix);
+        (0..3).any(|axis| {
+            (position[axis] > extent.high[axis] + SLACK && direction[axis] >= 0.0)
+                || (position[axis] < extent.low[axis] - SLACK && direction[axis] <= 0.0)
+        })
+    }
+
+    /// The length of the next stride, and a bound on its sagitta.
+    fn stride(&self) -> (f64, f64) {
+        let (extent, turn_rate) = (self.lookout.extent(), self.helix.turn_rate());
+        let curvature = turn_rate * self.helix.direction.cross(&self.helix.magnet.axis()).norm();
+        let length = (LONGEST_STRIDE * (extent.high - extent.low).norm())
+            .max(1.0)
+            .min((8.0 * SAGITTA / curvature).sqrt())
+            .min(self.turn_left.min(0.5) / turn_rate);
+        (length, curvature * length * length / 8.0)
+    }
+
+    fn first_crossing(&mut self, tube: &Tube, length: f64) -> Option<Crossing<'a>> {
+        self.lookout.candidates(tube, &mut self.candidates);
+        let mut first: Option<Crossing> = None;
+        for &(fraction, index) in &self.candidates {
+            let (earliest, limit) = (fraction * length, first.map_or(length, |first| first.path));
+            if earliest >= limit {
+                break;
+            }
+            if !self.crossed.contains(&index) {
+                first = self.lookout.crossing(index, &self.helix, earliest, limit).or(first);
+            }
+        }
+        first
+    }
+}

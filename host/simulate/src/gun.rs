@@ -1,0 +1,52 @@
+//! Where a muon starts, and with what momentum.
+
+use std::f64::consts::PI;
+
+use nalgebra::Vector3;
+
+use super::Settings;
+use super::dice::Dice;
+use super::readout::recorded;
+use helixfit_model::event::Particle;
+use helixfit_model::trajectory::{Helix, Magnet};
+
+/// The PDG's code of μ⁻.
+const MUON: i32 = 13;
+
+pub fn fire(settings: &Settings, dice: &mut Dice) -> Particle {
+    let Settings { pt: [low, high], eta, beam, vertex, vertex_spread, .. } = *settings;
+    let pt = low * libm::exp(dice.uniform(0.0, libm::log(high / low)));
+    let momentum = match beam {
+        None => {
+            let (sin, cos) = libm::sincos(dice.uniform(-PI, PI));
+            pt * Vector3::new(cos, sin, libm::sinh(dice.uniform(-eta, eta)))
+        }
+        Some(axis) => {
+            let axis = Vector3::from(axis).normalize();
+            let [across, up] = perpendiculars(&axis).map(|side| side * dice.uniform(-eta, eta));
+            pt * (axis + across + up).normalize()
+        }
+    };
+    let vertex =
+        Vector3::from(vertex) + Vector3::from(vertex_spread.map(|sigma| sigma * dice.normal()));
+    let (pdg, charge) = if dice.uniform(0.0, 1.0) < 0.5 { (MUON, -1.0) } else { (-MUON, 1.0) };
+    Particle { pdg, vertex: vertex.map(recorded), momentum: momentum.map(recorded), charge }
+}
+
+/// The path that a particle sets out on.
+pub fn helix(particle: &Particle, magnet: Magnet) -> Helix {
+    let p = particle.momentum.norm();
+    Helix {
+        position: particle.vertex,
+        direction: particle.momentum / p,
+        qop: particle.charge / p,
+        magnet,
+    }
+}
+
+/// Two unit vectors at right angles to a third and to each other.
+pub fn perpendiculars(axis: &Vector3<f64>) -> [Vector3<f64>; 2] {
+    let far_from_axis = if axis.z.abs() < 0.7 { Vector3::z() } else { Vector3::y() };
+    let across = far_from_axis.cross(axis).normalize();
+    [across, axis.cross(&across)]
+}

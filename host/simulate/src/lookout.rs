@@ -1,0 +1,145 @@
+//! Which surface a helix meets next.
+
+use nalgebra::Vector3;
+
+use super::boxes::{Extent, Tree, Tube};
+use helixfit_model::detector::{Detector, Outline, Shape, Surface};
+use helixfit_model::trajectory::{Frame, Helix};
+
+/// A surface this far behind, in mm, still counts as ahead: it coincides with the one just crossed.
+const COINCIDENT: f64 = 1e-6;
+
+/// A detector, indexed by place.
+pub struct Lookout<'a> {
+    surfaces: &'a [Surface],
+    frames: Vec<Frame>,
+    /// Cylinders are mostly hollow, so their boxes would say nothing.
+    cylinders: Vec<usize>,
+    others: Tree,
+    extent: Extent,
+}
+
+/// A particle on a surface, before its material.
+#[derive(Clone, Copy)]
+pub struct Crossing<'a> {
+    pub surface: &'a Surface,
+    pub frame: &'a Frame,
+    /// The surface's position in the detector.
+    pub index: usize,
+    pub local: [f64; 2],
+    pub helix: Helix,
+    /// The path to here.
+    pub path: f64,
+}
+
+/// A surface that a tube comes near, and at what fraction of its length it first does.
+pub type Candidate = (f64, usize);
+
+impl<'a> Lookout<'a> {
+    pub fn new(detector: &'a Detector) -> Self {
+        let surfaces = detector.surfaces();
+        let boxes = surfaces.iter().map(global_extent).enumerate();
+        let extent = boxes.clone().fold(Extent::EMPTY, |all, (_, extent)| all.joined(extent));
+        let (cylinders, others): (Vec<_>, _) =
+            boxes.partition(|&(index, _)| matches!(surfaces[index].shape, Shape::Cylinder { .. }));
+        let cylinders = cylinders.into_iter().map(|(index, _)| index).collect();
+        let frames = surfaces.iter().map(Frame::from).collect();
+        Self { surfaces, frames, cylinders, others: Tree::new(others), extent }
+    }
+
+    /// The box around all surfaces.
+    pub fn extent(&self) -> Extent {
+        self.extent
+    }
+
+    /// Lists the surfaces that a tube comes near, in the order in which it does.
+    pub fn candidates(&self, tube: &Tube, found: &mut Vec<Candidate>) {
+        found.clear();
+        let mut consider = |index: usize| {
+            found.extend(entry(&self.surfaces[index], tube).map(|fraction| (fraction, index)));
+        };
+        self.cylinders.iter().copied().for_each(&mut consider);
+        self.others.search(tube, consider);
+        found.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    }
+
+    /// The crossing of a surface within its bounds, near the path `guess` and before `limit`.
+    pub fn crossing(
+        &self,
+        index: usize,
+        helix: &Helix,
+        guess: f64,
+        limit: f64,
+    ) -> Option<Crossing<'_>> {
+        let (surface, frame) = (&self.surfaces[index], &self.frames[index]);
+        let path =
+            helix.path_to(frame, guess).filter(|path| (-COINCIDENT..limit).contains(path))?;
+        let helix = helix.at(path);
+        let local = frame.local(&helix.position, &helix.direction);
+        surface.shape.contains(local).then_some(Crossing {
+            surface,
+            frame,
+            index,
+            local,
+            helix,
+            path,
+        })
+    }
+}
+
+/// The fraction of a tube's length before which it cannot touch a surface, unless it never can.
+fn entry(surface: &Surface, tube: &Tube) -> Option<f64> {
+    let start = surface.axes.tr_mul(&(tube.start - surface.centre));
+    let tube = Tube { start, span: surface.axes.tr_mul(&tube.span), radius: tube.radius };
+    match surface.shape {
+        Shape::Cylinder { radius, .. } => {
+            let across = shell_entry(radius, &tube)?;
+            Some(across.max(local_extent(surface.shape).entry(&tube)?))
+        }
+        shape => local_extent(shape).entry(&tube),
+    }
+}
+
+/// Where a tube first comes to this distance from the z axis.
+fn shell_entry(radius: f64, tube: &Tube) -> Option<f64> {
+    // The squared distance is a·t² + 2b·t + c.
+    let (start, span) = (tube.start.xy(), tube.span.xy());
+    let (a, b, c) = (span.norm_squared(), start.dot(&span), start.norm_squared());
+    let [inner, outer] = [(radius - tube.radius).max(0.0), radius + tube.radius].map(|r| r * r);
+    let fraction = if c < inner && a + 2.0 * b + c >= inner {
+        (-b + (b * b - a * (c - inner)).sqrt()) / a
+    } else if c > outer && b < 0.0 {
+        (-b - (b * b - a * (c - outer)).sqrt()) / a
+    } else if (inner..=outer).contains(&c) {
+        0.0
+    } else {
+        return None;
+    };
+    (fraction <= 1.0).then_some(fraction)
+}
+
+fn local_extent(shape: Shape) -> Extent {
+    let centred = |x: f64, y: f64, z: f64| ([-x, -y, -z], [x, y, z]);
+    let (low, high) = match shape {
+        Shape::Plane(Outline::Rectangle { min, max }) => {
+            ([min[0], min[1], 0.0], [max[0], max[1], 0.0])
+        }
+        Shape::Plane(Outline::Trapezoid { half_widths, half_length }) => {
+            centred(half_widths[0].max(half_widths[1]), half_length, 0.0)
+        }
+        Shape::Cylinder { radius, ends } => {
+            ([-radius, -radius, ends[0]], [radius, radius, ends[1]])
+        }
+        Shape::Disc { radii } => centred(radii[1], radii[1], 0.0),
+        Shape::Wire { reach, half_length } => centred(reach, reach, half_length),
+        _ => unreachable!("every shape of the model is listed here"),
+    };
+    Extent { low: low.into(), high: high.into() }
+}
+
+fn global_extent(surface: &Surface) -> Extent {
+    let local = local_extent(surface.shape);
+    let centre = surface.centre + surface.axes * local.centre();
+    let half: Vector3<f64> = surface.axes.abs() * (local.high - local.centre());
+    Extent { low: centre - half, high: centre + half }
+}

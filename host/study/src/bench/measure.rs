@@ -1,0 +1,220 @@
+//! Timing the backends, and checking what they fitted meanwhile.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::time::Instant;
+
+use rayon::prelude::*;
+
+use super::results::{FORMAT, Input, Results, Score, Speed, Timed, score};
+use super::runs::Runs;
+use super::workload::{SCORE, Workload, departure};
+use crate::compare::{Shifts, Verdict};
+use crate::machine::Machine;
+use crate::statistics::Quality;
+use helixfit_engine::Error;
+use helixfit_engine::backend::Spec;
+use helixfit_engine::fit::{Fit, Fitter, Status};
+
+/// The tolerance of the verdict, in σ. It belongs to the score, and so is no option.
+const TOLERANCE: f64 = 0.1;
+
+/// What to time, and how often. Each spec is timed with each number of threads and each batch size.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Benchmark {
+    /// The backends.
+    pub specs: Vec<Spec>,
+    /// The timed runs of each, after one to warm up.
+    pub repeats: usize,
+    /// Numbers of threads. With none, it takes as many as rayon's current pool has.
+    pub threads: Vec<usize>,
+    /// Batch sizes for the total. With none, each backend takes its own.
+    pub batches: Vec<usize>,
+}
+
+/// The fits of `f64` for a workload, and how good they are.
+struct Reference {
+    fits: Vec<Fit>,
+    quality: Quality,
+}
+
+impl Benchmark {
+    /// Seven runs of each of `specs`.
+    pub fn new(specs: Vec<Spec>) -> Self {
+        Self { specs, repeats: 7, threads: Vec::new(), batches: Vec::new() }
+    }
+
+    /// Times every backend on every workload, and tells `progress` of each before it starts.
+    pub fn run(
+        &self,
+        workloads: &[Workload],
+        mut progress: impl FnMut(&str),
+    ) -> Result<Results, Error> {
+        let current = [rayon::current_num_threads()];
+        let threads = if self.threads.is_empty() { &current[..] } else { &self.threads };
+        let mut batches: Vec<_> = self.batches.iter().copied().map(Some).collect();
+        batches.resize(batches.len().max(1), None);
+        let settings = threads.iter().flat_map(|&n| batches.iter().map(move |&batch| (n, batch)));
+        let settings: Vec<_> = settings.collect();
+
+        let departure = departure(workloads);
+        let (mut references, mut backends) = (HashMap::new(), Vec::new());
+        for spec in &self.specs {
+            let (mut timed, mut hardware) = (vec![Vec::new(); settings.len()], String::new());
+            for (index, workload) in workloads.iter().enumerate() {
+                progress(&format!("{spec} on {}", workload.name));
+                let reference = match references.entry((index, spec.reference().to_string())) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(new) => new.insert(Reference::of(workload, spec)?),
+                };
+                let mut fitter = Fitter::new(&workload.detector, &workload.options, spec)?;
+                hardware = fitter.hardware();
+                for (timed, &(threads, batch)) in timed.iter_mut().zip(&settings) {
+                    fitter.set_batch_size(batch);
+                    let work = || self.time(&fitter, workload, reference);
+                    timed.push(pool(threads)?.install(work)?);
+                }
+            }
+            for (timed, &setting) in timed.into_iter().zip(&settings) {
+                backends.push(speed(spec, &hardware, setting, timed, departure.is_none()));
+            }
+        }
+        Ok(results(workloads, backends, departure))
+    }
+
+    fn time(
+        &self,
+        fitter: &Fitter,
+        workload: &Workload,
+        reference: &Reference,
+    ) -> Result<Timed, Error> {
+        let kernel = fitter.time(&workload.tracks, self.repeats.max(1))?;
+        let tracks = workload.for_total(rayon::current_num_threads());
+        let mut fits = fitter.fit(&tracks)?;
+        let judged = fits[..workload.tracks.len().min(fits.len())].to_vec();
+
+        let (mut verdict, mut times) = (reference.judge(workload, &judged), Vec::new());
+        for _ in 0..self.repeats.max(1) {
+            // A run that wrote nothing must not pass for the one before.
+            fits.par_iter_mut().for_each(|fit| fit.result = Err(Status::NotFinite));
+            let start = Instant::now();
+            fitter.fit_into(&tracks, &mut fits)?;
+            times.push(start.elapsed());
+            if fits.len() != tracks.len() || !repeats(&fits, &judged) {
+                verdict = Verdict::Fail("a track's fit changed from one run to the next".into());
+            }
+        }
+        Ok(Timed {
+            name: workload.name.clone(),
+            steps: kernel.steps,
+            kernel: Runs::new(kernel.tracks, &kernel.runs),
+            total: Runs::new(tracks.len(), &times),
+            repeated: tracks.len() > workload.tracks.len(),
+            verdict: verdict.name().into(),
+            reason: verdict.reason().map(String::from),
+        })
+    }
+}
+
+impl Reference {
+    fn of(workload: &Workload, spec: &Spec) -> Result<Self, Error> {
+        let Workload { detector, options, tracks, .. } = workload;
+        let fits = Fitter::new(detector, options, &spec.reference())?.fit(tracks)?;
+        let mut quality = Quality::default();
+        tracks.iter().zip(&fits).for_each(|(track, fit)| quality.add(options, track, fit));
+        Ok(Self { fits, quality })
+    }
+
+    fn judge(&self, workload: &Workload, fits: &[Fit]) -> Verdict {
+        let mut shifts = Shifts::default();
+        for ((track, fit), reference) in workload.tracks.iter().zip(fits).zip(&self.fits) {
+            shifts.add(track, fit, reference);
+        }
+        Verdict::of(&shifts, &self.quality, TOLERANCE)
+    }
+}
+
+/// Whether `fits` are those of `first`, over and over. A NaN is taken to equal itself.
+fn repeats(fits: &[Fit], first: &[Fit]) -> bool {
+    let pairs = fits.par_iter().enumerate().map(|(n, fit)| (fit, &first[n % first.len()]));
+    pairs.all(|(a, b)| a == b || format!("{a:?}") == format!("{b:?}"))
+}
+
+fn pool(threads: usize) -> Result<rayon::ThreadPool, Error> {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|cause| Error::Option {
+        name: "the number of threads",
+        value: threads.to_string(),
+        range: format!("one that the system can start ({cause})"),
+    })
+}
+
+fn speed(
+    spec: &Spec,
+    hardware: &str,
+    (threads, batch): (usize, Option<usize>),
+    workloads: Vec<Timed>,
+    is_standard: bool,
+) -> Speed {
+    let count = |of: fn(&Timed) -> usize| workloads.iter().map(of).sum::<usize>();
+    let rate = |count: usize, of: fn(&Timed) -> &Runs| {
+        let seconds = workloads.iter().map(|timed| of(timed).median()).sum::<Option<f64>>();
+        seconds.filter(|_| count > 0).map(|seconds| count as f64 / seconds)
+    };
+    let (tracks, steps) = (count(|timed| timed.kernel.tracks), count(|timed| timed.steps));
+    Speed {
+        spec: spec.to_string(),
+        profile: spec.profile().to_string(),
+        hardware: hardware.into(),
+        speed_is_modelled: spec.is_modelled(),
+        threads,
+        batch,
+        tracks,
+        steps,
+        fit_tracks_per_s: rate(tracks, |timed| &timed.kernel),
+        fit_steps_per_s: rate(steps, |timed| &timed.kernel),
+        total_tracks_per_s: rate(count(|timed| timed.total.tracks), |timed| &timed.total),
+        score: score(&workloads).filter(|_| is_standard),
+        workloads,
+    }
+}
+
+fn results(workloads: &[Workload], backends: Vec<Speed>, departure: Option<String>) -> Results {
+    let value = backends.iter().filter_map(|speed| speed.score).reduce(f64::max);
+    let withheld = departure.or(value.is_none().then(|| "no backend was timed and passed".into()));
+    let input = |workload: &Workload| Input {
+        name: workload.name.clone(),
+        checksum: workload.checksum.clone(),
+        tracks: workload.tracks.len(),
+    };
+    Results {
+        format: FORMAT,
+        version: env!("CARGO_PKG_VERSION").into(),
+        build: if cfg!(debug_assertions) { "debug" } else { "release" }.into(),
+        machine: Machine::this(),
+        workloads: workloads.iter().map(input).collect(),
+        score: Score { name: SCORE.into(), value, withheld },
+        backends,
+        projection: None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use helixfit_model::detector::builtin;
+    use helixfit_simulate::{Settings, Simulator};
+
+    #[test]
+    fn one_changed_bit_in_a_copy_is_noticed() {
+        let (detector, settings) = (builtin::tracker(), Settings { tracks: 3, ..<_>::default() });
+        let tracks = Simulator::new(&detector, &settings).unwrap().tracks();
+        let fitter = Fitter::new(&detector, &<_>::default(), &Spec::default()).unwrap();
+        let first = fitter.fit(&tracks).unwrap();
+        let mut copies = [&first[..], &first[..2]].concat();
+        assert!(repeats(&copies, &first));
+        let chi2 = &mut copies[4].result.as_mut().unwrap().chi2;
+        *chi2 = chi2.next_up();
+        assert!(!repeats(&copies, &first));
+    }
+}

@@ -1,0 +1,32 @@
+//! The benchmark: how fast each backend fits.
+//!
+//! ```
+//! use helixfit_study::bench::{Benchmark, Workload};
+//! use helixfit_model::detector::builtin;
+//! use helixfit_simulate::{Settings, Simulator};
+//!
+//! let detector = builtin::tracker();
+//! let tracks = Simulator::new(&detector, &Settings { tracks: 200, ..Settings::default() })?.tracks();
+//! let workload = Workload::new("muons", detector, helixfit_engine::Options::default(), tracks);
+//!
+//! let results = Benchmark::new(vec!["cpu-f32".parse()?]).run(&[workload], |_| {})?;
+//! println!("{results}");
+//! assert_eq!(results.score(), None, "only `Workload::standard` is scored");
+//! # Ok::<(), helixfit_engine::Error>(())
+//! ```
+//!
+//! `docs/benchmark.md` describes the workloads, the score and the files.
+
+mod change;
+mod checksum;
+mod hepscore;
+mod measure;
+mod results;
+mod runs;
+mod text;
+mod workload;
+
+pub use change::Changes;
+pub use measure::Benchmark;
+pub use results::Results;
+pub use workload::Workload;

@@ -1,0 +1,147 @@
+//! What a benchmark found, as it stands in its JSON file.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::runs::Runs;
+use crate::machine::Machine;
+use crate::projection::Projection;
+use helixfit_io as io;
+
+/// The version of the file. Fields with defaults may be added within it; a release that changes the
+/// meaning of one takes the next number, and goes on reading this one.
+pub(super) const FORMAT: u64 = 1;
+
+/// The results of a benchmark. They print as tables, and serialise as `bench --json`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Results {
+    pub(super) format: u64,
+    /// The release of helixfit.
+    pub(super) version: String,
+    /// `release` or `debug`.
+    pub(super) build: String,
+    pub(super) machine: Machine,
+    pub(super) workloads: Vec<Input>,
+    pub(super) score: Score,
+    pub(super) backends: Vec<Speed>,
+    pub(super) projection: Option<Projection>,
+}
+
+/// A workload, as far as it takes to know it again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Input {
+    pub name: String,
+    pub checksum: String,
+    pub tracks: usize,
+}
+
+/// The best of the backends' scores, or why there is none.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Score {
+    pub name: String,
+    pub value: Option<f64>,
+    pub withheld: Option<String>,
+}
+
+/// One backend with one number of threads and one batch size. Its counts are summed over the
+/// workloads, and its rates are those of their median runs one after the other.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Speed {
+    /// As typed.
+    pub spec: String,
+    /// How its arithmetic and its formulation depart from the default.
+    pub profile: String,
+    pub hardware: String,
+    /// Whether a CPU imitated the arithmetic.
+    pub speed_is_modelled: bool,
+    pub threads: usize,
+    /// Nothing, if it was left to the backend.
+    pub batch: Option<usize>,
+    /// Those that reached the kernel.
+    pub tracks: usize,
+    pub steps: usize,
+    pub fit_tracks_per_s: Option<f64>,
+    pub fit_steps_per_s: Option<f64>,
+    pub total_tracks_per_s: Option<f64>,
+    pub score: Option<f64>,
+    /// In the order of the results' workloads.
+    pub workloads: Vec<Timed>,
+}
+
+/// One backend on one workload.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Timed {
+    pub name: String,
+    pub steps: usize,
+    pub kernel: Runs,
+    pub total: Runs,
+    /// Whether the total's tracks were made up with copies.
+    pub repeated: bool,
+    /// On its fits against those of `f64`: `pass`, `fail` or `inconclusive`.
+    pub verdict: String,
+    pub reason: Option<String>,
+}
+
+impl Timed {
+    pub fn passes(&self) -> bool {
+        self.verdict == "pass"
+    }
+}
+
+/// The geometric mean of the totals, in thousands of tracks a second, if every fit was right.
+pub(super) fn score(workloads: &[Timed]) -> Option<f64> {
+    let logarithm =
+        |timed: &Timed| timed.total.tracks_per_s.filter(|_| timed.passes()).map(f64::ln);
+    let sum: f64 = workloads.iter().map(logarithm).sum::<Option<_>>()?;
+    Some((sum / workloads.len() as f64).exp() / 1e3)
+}
+
+impl Speed {
+    /// Its spec, with its batch size if one was asked for.
+    pub fn label(&self) -> String {
+        self.batch.map_or(self.spec.clone(), |batch| format!("{}, batch {batch}", self.spec))
+    }
+}
+
+impl Results {
+    /// Reads the JSON of this release or of an earlier one.
+    pub fn read(path: &Path) -> Result<Self, io::Error> {
+        let document: Value = io::json::read(path, "the output of bench --json")?;
+        let format = &document["format"];
+        if format.is_u64() && *format != FORMAT {
+            let cause = format!("it has format {format}, and this release reads {FORMAT}");
+            return Err(io::Error::new(path, cause).advise("use the release that wrote it"));
+        }
+        let results = serde_json::from_value(document).ok().filter(|results: &Self| {
+            results.backends.iter().all(|speed| speed.workloads.len() == results.workloads.len())
+        });
+        results.ok_or_else(|| {
+            io::Error::new(path, "these are not the results of a benchmark")
+                .advise("results are written by bench --json FILE")
+        })
+    }
+
+    /// The machine's score, which is that of its best backend. There is none unless the workloads
+    /// were the standard ones and that backend's fits were right.
+    pub fn score(&self) -> Option<f64> {
+        self.score.value
+    }
+
+    /// Whether every backend has a score.
+    pub fn all_are_scored(&self) -> bool {
+        self.backends.iter().all(|speed| speed.score.is_some())
+    }
+
+    /// Adds a projection for other cards.
+    pub fn with_projection(self, projection: Projection) -> Self {
+        Self { projection: Some(projection), ..self }
+    }
+
+    /// The backend with the highest score.
+    pub(super) fn best(&self) -> Option<&Speed> {
+        let scored = self.backends.iter().filter_map(|speed| Some((speed.score?, speed)));
+        scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, speed)| speed)
+    }
+}

@@ -1,0 +1,154 @@
+//! The tracks that are timed.
+
+use rayon::prelude::*;
+
+use super::checksum::checksum;
+use crate::projection::Projection;
+use helixfit_engine::Error;
+use helixfit_engine::fit::Options;
+use helixfit_model::detector::{Detector, builtin};
+use helixfit_model::event::Track;
+use helixfit_simulate::{Settings, Simulator, with_seeds};
+
+/// The name of the score. Its number is that of the standard workloads, and changes with them.
+pub(super) const SCORE: &str = "HelixScore1";
+
+/// The standard workloads, each with the checksum that its input has on every machine.
+pub(super) const STANDARD: [(&str, &str); 3] =
+    [("seeded-1", "0a6e70e2"), ("unseeded-1", "eb0e1bec"), ("telescope-1", "5c79f39e")];
+
+/// The muons of each.
+const MUONS: usize = 16_384;
+
+/// A standard workload is repeated once for each thread, but no more often than this.
+const MOST_COPIES: usize = 64;
+
+/// Tracks in a detector, with what their fit assumes.
+pub struct Workload {
+    pub(super) name: String,
+    pub(super) detector: Detector,
+    pub(super) options: Options,
+    pub(super) tracks: Vec<Track>,
+    pub(super) checksum: String,
+    size: Size,
+}
+
+/// How many tracks a run of the total fits.
+enum Size {
+    Tracks(usize),
+    CopyForEachThread,
+}
+
+impl Workload {
+    /// Your own `tracks`, which get no score.
+    pub fn new(name: &str, detector: Detector, options: Options, tracks: Vec<Track>) -> Self {
+        let (checksum, size) = (checksum(&detector, &options, &tracks), Size::Tracks(tracks.len()));
+        Self { name: name.into(), detector, options, tracks, checksum, size }
+    }
+
+    /// Repeats its tracks until there are `count`, if there are fewer, for timing the total. The
+    /// kernel is timed without the copies, as equal tracks side by side would flatter it.
+    pub fn repeated_to(self, count: usize) -> Self {
+        Self { size: Size::Tracks(count.max(self.tracks.len())), ..self }
+    }
+
+    /// Simulates the workloads that the score is made of.
+    pub fn standard() -> Result<Vec<Self>, Error> {
+        // Each setting is spelt out, so that no change of a default reaches them.
+        let collisions = Settings {
+            tracks: MUONS,
+            tracks_per_event: 1024,
+            pt: [0.5, 100.0],
+            eta: 3.0,
+            beam: None,
+            vertex: [0.0; 3],
+            vertex_spread: [0.01, 0.01, 40.0],
+            field: [0.0, 0.0, 2.0],
+            material: true,
+            resolution: None,
+            seed: 1,
+        };
+        let beam = Settings {
+            pt: [1.0, 100.0],
+            eta: 0.05,
+            beam: Some([1.0, 0.0, 0.0]),
+            vertex_spread: [0.1; 3],
+            field: [0.0, 0.0, 1.0],
+            ..collisions
+        };
+        let (tracker, telescope) = (builtin::tracker(), builtin::telescope());
+        let unseeded = Simulator::new(&tracker, &collisions)?.tracks();
+        let mut seeded = unseeded.clone();
+        with_seeds(&mut seeded, collisions.field, collisions.seed);
+        let in_a_beam = Simulator::new(&telescope, &beam)?.tracks();
+
+        let inputs = [
+            (tracker.clone(), collisions.field, seeded),
+            (tracker, collisions.field, unseeded),
+            (telescope, beam.field, in_a_beam),
+        ];
+        let workloads =
+            STANDARD.iter().zip(inputs).map(|((name, _), (detector, field, tracks))| {
+                let own = Self::new(name, detector, Options::in_field(field), tracks);
+                Self { size: Size::CopyForEachThread, ..own }
+            });
+        Ok(workloads.collect())
+    }
+
+    /// What its kernel would do on other cards. See `Projection::checked` for `thorough`.
+    pub fn project(&self, thorough: bool) -> Result<Option<Projection>, Error> {
+        let Self { name, detector, options, tracks, .. } = self;
+        let projection = Projection::of_tracks(name, detector, options, tracks)?;
+        projection.map(|model| model.checked(detector, options, tracks, thorough)).transpose()
+    }
+
+    /// Whether it is meant to be a standard workload, and is run at the standard size.
+    pub(super) fn is_standard(&self) -> bool {
+        matches!(self.size, Size::CopyForEachThread)
+    }
+
+    /// The tracks of one run of the total on so many `threads`: its own, and then copies of them.
+    pub(super) fn for_total(&self, threads: usize) -> Vec<Track> {
+        let count = match self.size {
+            _ if self.tracks.is_empty() => 0,
+            Size::Tracks(count) => count,
+            Size::CopyForEachThread => self.tracks.len() * threads.min(MOST_COPIES),
+        };
+        let track = |n: usize| self.tracks[n % self.tracks.len()].clone();
+        (0..count).into_par_iter().map(track).collect()
+    }
+}
+
+/// Why `workloads` are not the standard ones, if they are not.
+pub(super) fn departure(workloads: &[Workload]) -> Option<String> {
+    let names = workloads.iter().filter(|own| own.is_standard()).map(|own| &own.name);
+    if workloads.len() != STANDARD.len() || names.ne(STANDARD.map(|(name, _)| name)) {
+        return Some("these are not the standard workloads".into());
+    }
+    let mut pairs = workloads.iter().zip(STANDARD);
+    let (Workload { checksum, .. }, (name, published)) =
+        pairs.find(|(own, (_, published))| own.checksum != *published)?;
+    Some(format!("{name} has the checksum {checksum} here, and should have {published}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_standard_workloads_have_their_published_checksums_and_one_bit_spoils_them() {
+        let mut workloads = Workload::standard().unwrap();
+        let found: Vec<_> = workloads.iter().map(|own| (&*own.name, &*own.checksum)).collect();
+        assert_eq!(found, STANDARD, "other input needs new names, and a new name for the score");
+        assert_eq!(departure(&workloads), None);
+        assert!(departure(&workloads[..2]).is_some());
+        let page = include_str!("../../../../docs/benchmark.md");
+        assert!(STANDARD.iter().all(|(_, checksum)| page.contains(checksum)));
+
+        let own = &mut workloads[2];
+        let coordinate = own.tracks[9000].measurements[3].coordinates[1].as_mut().unwrap();
+        coordinate.value = coordinate.value.next_up();
+        own.checksum = checksum(&own.detector, &own.options, &own.tracks);
+        assert!(departure(&workloads).unwrap().starts_with("telescope-1 has the checksum"));
+    }
+}

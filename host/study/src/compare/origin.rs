@@ -1,0 +1,90 @@
+//! Where a comparison comes from, so that it can be repeated, and told from another.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Debug;
+
+use flate2::Crc;
+use serde::{Deserialize, Serialize};
+
+use crate::machine::cpu_name;
+use crate::sample::Sample;
+use helixfit_engine::fit::Options;
+use helixfit_engine::{Error, backend};
+
+/// What was run, on which input and on which hardware.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Origin {
+    /// The command lines, quoted for a shell.
+    pub commands: Vec<String>,
+    /// The release of helixfit that did the fits.
+    pub version: String,
+    /// Where the tracks are from, for people.
+    pub input: String,
+    /// Of the detector, the numbers of all events, and the first, the middle and the last event.
+    /// It is the same in every shard, wherever the files lie.
+    pub checksum: String,
+    /// What the fit assumed, by the name of the option.
+    pub options: BTreeMap<String, String>,
+    /// The processors, each with the number of threads.
+    pub cpus: BTreeSet<String>,
+    /// The cards, if any could be used.
+    pub gpus: BTreeSet<String>,
+}
+
+impl Origin {
+    /// Describes a run on this machine over `sample`, which people know as `input`.
+    pub fn new(sample: &Sample, input: &str, options: &Options) -> Result<Self, Error> {
+        let [bx, by, bz] = options.field.map(|tesla| tesla + 0.0);
+        let options = [
+            ("field", format!("{bx},{by},{bz}")),
+            ("material", if options.material { "on" } else { "off" }.into()),
+            ("particle", format!("{:?}", options.particle).to_lowercase()),
+            ("momentum", options.momentum.to_string()),
+            ("inflate", options.inflate.to_string()),
+            ("passes", options.passes.to_string()),
+            ("chi2-cut", options.chi2_cut.map_or("none".into(), |cut| cut.to_string())),
+        ];
+        Ok(Self {
+            commands: Vec::new(),
+            version: env!("CARGO_PKG_VERSION").into(),
+            input: input.into(),
+            checksum: format!("{:08x}", checksum(sample)?),
+            options: options.into_iter().map(|(name, value)| (name.into(), value)).collect(),
+            cpus: [cpu()].into(),
+            gpus: backend::card_name().into_iter().collect(),
+        })
+    }
+
+    /// Notes the command line that has these `arguments`.
+    pub fn record_command(&mut self, arguments: impl IntoIterator<Item = String>) {
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./:,=@+".contains(c);
+        let quoted = arguments.into_iter().map(|word| match shlex::try_quote(&word) {
+            Ok(quoted) if word.is_empty() || !word.chars().all(is_plain) => quoted.into_owned(),
+            _ => word,
+        });
+        self.commands.push(quoted.fold("helixfit".into(), |line: String, word| line + " " + &word));
+    }
+}
+
+fn checksum(sample: &Sample) -> Result<u32, Error> {
+    let mut crc = Crc::new();
+    let mut take = |value: &dyn Debug| crc.update(format!("{value:?}").as_bytes());
+    sample.detector().surfaces().iter().for_each(|surface| take(surface));
+    let events = sample.unsharded_event_numbers();
+    take(&events);
+    let probes = BTreeSet::from([0, events.len() / 2, events.len().saturating_sub(1)]);
+    for &number in probes.into_iter().filter_map(|position| events.get(position)) {
+        sample.event(number)?.tracks.iter().for_each(|track| take(track));
+    }
+    Ok(crc.sum())
+}
+
+fn cpu() -> String {
+    let name = cpu_name();
+    match rayon::current_num_threads() {
+        1 => format!("{name}, 1 thread"),
+        threads => format!("{name}, {threads} threads"),
+    }
+}

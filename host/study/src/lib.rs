@@ -1,0 +1,16 @@
+//! What helixfit measures about fits: how far they move, why, and how fast they are made.
+//!
+//! Each study takes tracks, runs fitters and returns numbers. This crate must not know how those
+//! are shown, nor of the command line.
+
+pub mod bench;
+pub mod compare;
+pub mod explain;
+pub mod functions;
+mod machine;
+pub mod projection;
+pub mod sample;
+pub mod statistics;
+pub mod text;
+pub mod trial;
+pub mod tune;

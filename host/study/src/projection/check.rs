@@ -1,0 +1,103 @@
+//! The model of a card, set against the times of a real one.
+
+use std::fmt::{self, Display, Formatter};
+
+use helixfit_device::cost::Rates;
+use serde::{Deserialize, Serialize};
+
+use super::Kernel;
+use helixfit_engine::Error;
+use helixfit_engine::backend::Spec;
+use helixfit_engine::fit::Timing;
+
+/// `helixfit bench --project --record-check host/src/projection/h100.json` writes this anew.
+const RECORDED: &str = include_str!("h100.json");
+
+/// A card counts as strong in FP64 if that is at most this much slower than FP32.
+const STRONG: u32 = 2;
+
+/// How far the model lies from the times of one card. It prints as a sentence.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ModelCheck {
+    /// Whether it comes with the release, and was not taken in this run.
+    recorded: bool,
+    card: String,
+    card_has_strong_fp64: bool,
+    workload: String,
+    kernels: Vec<Miss>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Miss {
+    spec: String,
+    measured_steps_per_s: f64,
+    projected_steps_per_s: f64,
+    /// The projected time over the measured one, less 1.
+    error: f64,
+}
+
+impl ModelCheck {
+    pub(super) fn recorded() -> Self {
+        Self { recorded: true, ..serde_json::from_str(RECORDED).expect("`bench` wrote this file") }
+    }
+
+    /// Times `kernels` on this machine's card, if it has one that the model knows.
+    pub(super) fn live(
+        workload: &str,
+        kernels: &[Kernel],
+        time: impl Fn(&Spec) -> Result<Timing, Error>,
+    ) -> Result<Option<Self>, Error> {
+        let Some((card, rates)) = card() else { return Ok(None) };
+        let mut misses = Vec::new();
+        for Kernel { spec, per_step } in kernels {
+            let timing = time(&spec.parse()?)?;
+            let Some(tracks_per_s) = timing.tracks_per_s() else { return Ok(None) };
+            let measured = tracks_per_s * timing.steps as f64 / timing.tracks as f64;
+            let seconds = rates.time(per_step).projected();
+            misses.push(Miss {
+                spec: spec.clone(),
+                measured_steps_per_s: measured,
+                projected_steps_per_s: seconds.recip(),
+                error: seconds * measured - 1.0,
+            });
+        }
+        Ok(Some(Self {
+            recorded: false,
+            card,
+            card_has_strong_fp64: rates.fp32_per_fp64() <= STRONG,
+            workload: workload.into(),
+            kernels: misses,
+        }))
+    }
+
+    /// Whether it comes with the release, for want of a card to take it on.
+    pub fn is_recorded(&self) -> bool {
+        self.recorded
+    }
+}
+
+/// The name and the rates of this machine's card.
+fn card() -> Option<(String, Rates)> {
+    #[cfg(feature = "cuda")]
+    return helixfit_engine::backend::card()
+        .ok()
+        .and_then(|card| Some((card.name().into(), card.rates()?)));
+    #[cfg(not(feature = "cuda"))]
+    None
+}
+
+impl Display for ModelCheck {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let error = |miss: &Miss| format!("{:+.0}% for {}", 100.0 * miss.error, miss.spec);
+        let errors = self.kernels.iter().map(error).collect::<Vec<_>>().join(", ");
+        let when = if self.recorded { "As recorded earlier" } else { "As measured now" };
+        let (card, workload) = (&self.card, &self.workload);
+        write!(f, "{when} on {card} with {workload}, the model's time is off by {errors}. ")?;
+        f.write_str(match self.card_has_strong_fp64 {
+            true => {
+                "That card has strong FP64, so this does not test the model where FP64 is weak."
+            }
+            false => "That card has weak FP64.",
+        })
+    }
+}

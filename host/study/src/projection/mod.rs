@@ -1,0 +1,190 @@
+//! What the kernel would do on cards that are not here. The model is `helixfit_device::cost`.
+
+mod check;
+
+use std::fmt::{self, Display, Formatter};
+
+use helixfit_core::algebra::{Ff32, Float};
+use helixfit_core::batch::{Batch, Itinerary, Setup, Tables};
+use helixfit_device::cost::{Bound, Mix, Rates, Work, cards};
+use helixfit_device::graph::Operation;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use textwrap::WordSplitter;
+
+pub use self::check::ModelCheck;
+use crate::text::{Table, percent, significant};
+use helixfit_engine::Error;
+use helixfit_engine::backend::{Backend, Spec};
+use helixfit_engine::fit::{Fitter, Options, navigate};
+use helixfit_model::detector::Detector;
+use helixfit_model::event::Track;
+
+/// The kernels that are projected, each with its name in a table.
+const KERNELS: [(&str, &str); 4] =
+    [("cuda-f64", "f64"), ("cuda-f32", "f32"), ("cuda-f32:fast", "fast"), ("cuda-ff32", "ff32")];
+
+/// The one of them that FP64 is added to.
+const FAST: usize = 2;
+
+/// The timed runs of each kernel, when the model is checked.
+const REPEATS: usize = 7;
+
+/// The speeds that a model gives for several cards. None of them is a measurement.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Projection {
+    /// Always true, for whoever meets these figures in a file.
+    is_projection: bool,
+    workload: String,
+    kernels: Vec<Kernel>,
+    cards: Vec<Card>,
+    check: ModelCheck,
+}
+
+/// What a kernel does for one step.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Kernel {
+    pub spec: String,
+    pub per_step: Work,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Card {
+    name: String,
+    rates: Rates,
+    kernels: Vec<Projected>,
+    /// The share of its time that `fast` would take longer, with one more in each step.
+    projected_cost_of_fp64_operation: f64,
+    projected_cost_of_fp64_division: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Projected {
+    spec: String,
+    projected_steps_per_s: f64,
+    /// If memory and arithmetic hid each other altogether.
+    projected_steps_per_s_at_best: f64,
+    bound: Bound,
+}
+
+impl Projection {
+    /// With the model checked against this machine's card, if it has one, on the same tracks. That
+    /// leaves out float-float unless `thorough` is set, since the driver is slow to compile it.
+    pub(crate) fn checked(
+        self,
+        detector: &Detector,
+        options: &Options,
+        tracks: &[Track],
+        thorough: bool,
+    ) -> Result<Self, Error> {
+        let kernels = &self.kernels[..if thorough { KERNELS.len() } else { FAST + 1 }];
+        let time = |spec: &Spec| Fitter::new(detector, options, spec)?.time(tracks, REPEATS);
+        let check = ModelCheck::live(&self.workload, kernels, time)?;
+        Ok(Self { check: check.unwrap_or(self.check), ..self })
+    }
+
+    /// For `tracks`, or nothing if none of them can be fitted. Nothing is timed: it has the recorded
+    /// check.
+    pub(crate) fn of_tracks(
+        name: &str,
+        detector: &Detector,
+        options: &Options,
+        tracks: &[Track],
+    ) -> Result<Option<Self>, Error> {
+        let (setup, itineraries) = navigate(detector, options, tracks)?;
+        if itineraries.is_empty() {
+            return Ok(None);
+        }
+        let count = |&(text, _): &(&str, &str)| {
+            let spec: Spec = text.parse()?;
+            let work = match spec.backend() {
+                Backend::CudaF64 => work::<f64>,
+                Backend::CudaFf32 => work::<Ff32>,
+                _ => work::<f32>,
+            };
+            Ok(Kernel { spec: text.into(), per_step: work(&spec, &setup, &itineraries) })
+        };
+        let kernels = KERNELS.par_iter().map(count).collect::<Result<Vec<_>, Error>>()?;
+        Ok(Some(Self {
+            is_projection: true,
+            workload: name.into(),
+            cards: cards().map(|(name, rates)| Card::new(name, rates, &kernels)).into(),
+            kernels,
+            check: ModelCheck::recorded(),
+        }))
+    }
+
+    /// How far the model lies from the times of a real card.
+    pub fn check(&self) -> &ModelCheck {
+        &self.check
+    }
+
+    /// What it is, and how to read its table.
+    pub fn caption(&self) -> String {
+        format!(
+            "A projection, not a measurement: the kernel's steps/s on {}, by a model, with what \
+             bounds each. The last two columns are how much longer fast would take, at most, if it \
+             executed one FP64 operation or one FP64 division in each step.",
+            self.workload
+        )
+    }
+
+    /// A row for each card.
+    pub fn table(&self) -> Table {
+        let mut table = Table::new(&[
+            ("", &["card", "FP64"]),
+            ("projected steps/s", &KERNELS.map(|(_, name)| name)),
+            ("projected", &["op", "div"]),
+        ]);
+        for card in &self.cards {
+            let speeds = card.kernels.iter().map(|kernel| {
+                let bound = format!("{:?}", kernel.bound).to_lowercase();
+                format!(" {} {bound:<6}", significant(kernel.projected_steps_per_s, 2))
+            });
+            let costs =
+                [card.projected_cost_of_fp64_operation, card.projected_cost_of_fp64_division];
+            let names = [card.name.clone(), format!("1:{}", card.rates.fp32_per_fp64())];
+            table.push(names.into_iter().chain(speeds).chain(costs.map(percent)));
+        }
+        table
+    }
+}
+
+fn work<F: Float>(spec: &Spec, setup: &Setup, tracks: &[Itinerary]) -> Work {
+    let (tables, batch) = (Tables::<F>::new(setup), Batch::pack(tracks));
+    let steps: usize = tracks.iter().map(Itinerary::steps).sum();
+    Work::of_fit(spec.profile(), setup.plan, &tables, &batch)
+        .per(steps as f64 / tracks.len() as f64)
+}
+
+impl Card {
+    fn new(name: &str, rates: Rates, kernels: &[Kernel]) -> Self {
+        let project = |kernel: &Kernel| {
+            let time = rates.time(&kernel.per_step);
+            Projected {
+                spec: kernel.spec.clone(),
+                projected_steps_per_s: time.projected().recip(),
+                projected_steps_per_s_at_best: time.least().recip(),
+                bound: time.bound,
+            }
+        };
+        let fast = rates.time(&kernels[FAST].per_step).projected();
+        let cost = |operation| rates.added_time(Mix::of_one(operation, true)) / fast;
+        Self {
+            name: name.into(),
+            rates,
+            kernels: kernels.iter().map(project).collect(),
+            projected_cost_of_fp64_operation: cost(Operation::Arithmetic),
+            projected_cost_of_fp64_division: cost(Operation::Division),
+        }
+    }
+}
+
+impl Display for Projection {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let options = textwrap::Options::new(100).word_splitter(WordSplitter::NoHyphenation);
+        let [caption, check] =
+            [self.caption(), self.check.to_string()].map(|text| textwrap::fill(&text, &options));
+        writeln!(f, "{caption}\n\n{}\n{check}", self.table())
+    }
+}

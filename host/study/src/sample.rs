@@ -1,0 +1,211 @@
+//! A sample of tracks, from files or from the simulator, a block at a time.
+
+use rayon::prelude::*;
+
+use helixfit_engine::Error;
+use helixfit_io::{Census, Dataset, Event, Source};
+use helixfit_model::detector::{Detector, builtin};
+use helixfit_model::event::Track;
+use helixfit_simulate::{Settings, Simulator};
+
+/// A block has whole events, and is handed over once it has this many tracks for each thread.
+const TRACKS_PER_THREAD: usize = 2048;
+/// That many tracks are enough for any number of threads, which bounds the memory.
+const MOST_TRACKS: usize = 1 << 15;
+/// So many events are read side by side however large they are, if there are the threads.
+const FEWEST_AT_ONCE: usize = 16;
+
+/// A detector and its events.
+pub struct Sample {
+    events: Events,
+    /// The events of all shards, and those of this one.
+    whole: Vec<u64>,
+    numbers: Vec<u64>,
+}
+
+enum Events {
+    Files(Box<Dataset>),
+    Simulated(Detector, Box<Settings>),
+}
+
+/// What was read, apart from the tracks.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Digest {
+    /// Counts over all events.
+    pub census: Census,
+    /// What could not be used, each once.
+    pub notes: Vec<String>,
+}
+
+impl Sample {
+    /// The events in a folder.
+    pub fn open(source: &Source) -> Result<Self, Error> {
+        let dataset = Dataset::open(source)?;
+        Ok(Self {
+            whole: dataset.event_numbers().to_vec(),
+            numbers: dataset.event_numbers().to_vec(),
+            events: Events::Files(Box::new(dataset)),
+        })
+    }
+
+    /// Events that are simulated as they are asked for.
+    pub fn simulated(detector: Detector, settings: Settings) -> Result<Self, Error> {
+        let numbers: Vec<_> = (0..Simulator::new(&detector, &settings)?.events()).collect();
+        Ok(Self {
+            whole: numbers.clone(),
+            numbers,
+            events: Events::Simulated(detector, Box::new(settings)),
+        })
+    }
+
+    /// The settings of the sample that is used where none is named.
+    pub fn built_in() -> (Detector, Settings) {
+        let detector = builtin::tracker();
+        let settings = Settings { tracks: 4000, ..Settings::for_detector(&detector) };
+        (detector, settings)
+    }
+
+    /// Keeps every `count`th event, from the one at position `index` on.
+    pub fn shard(&mut self, index: usize, count: usize) {
+        self.numbers = self.numbers.iter().copied().skip(index).step_by(count).collect();
+    }
+
+    /// The detector.
+    pub fn detector(&self) -> &Detector {
+        match &self.events {
+            Events::Files(dataset) => dataset.detector(),
+            Events::Simulated(detector, _) => detector,
+        }
+    }
+
+    /// The field that the events were simulated in, if that is known.
+    pub fn field(&self) -> Option<[f64; 3]> {
+        match &self.events {
+            Events::Files(dataset) => dataset.recorded().map(|conditions| conditions.field),
+            Events::Simulated(_, settings) => Some(settings.field),
+        }
+    }
+
+    /// The numbers of its events, ascending.
+    pub fn event_numbers(&self) -> &[u64] {
+        &self.numbers
+    }
+
+    /// The numbers of the events of all shards together.
+    pub fn unsharded_event_numbers(&self) -> &[u64] {
+        &self.whole
+    }
+
+    /// Reads one event, of any shard.
+    pub fn event(&self, number: u64) -> Result<Event, Error> {
+        Ok(match &self.events {
+            Events::Files(dataset) => dataset.read_event(number)?,
+            Events::Simulated(detector, settings) => {
+                simulate(&Simulator::new(detector, settings)?, number)
+            }
+        })
+    }
+
+    /// Hands `take` the tracks in order, a block at a time, with the number of events so far.
+    /// Memory stays bounded however many there are. The next block is read meanwhile, except while
+    /// `take` has the first, on which backends are timed.
+    pub fn stream<E: From<Error>>(
+        &self,
+        mut take: impl FnMut(Vec<Track>, usize) -> Result<(), E>,
+    ) -> Result<Digest, E> {
+        let mut digest = Digest::default();
+        let read: Box<dyn Fn(u64) -> Result<Event, Error> + Sync> = match &self.events {
+            Events::Files(dataset) => {
+                digest.notes = dataset.notes().to_vec();
+                Box::new(|number| Ok(dataset.read_event(number)?))
+            }
+            Events::Simulated(detector, settings) => {
+                let simulator = Simulator::new(detector, settings).map_err(Error::from)?;
+                Box::new(move |number| Ok(simulate(&simulator, number)))
+            }
+        };
+
+        let mut blocks = Blocks { read: &read, numbers: &self.numbers, done: 0, tracks: 0, digest };
+        let (mut next, mut is_first) = (blocks.next(), true);
+        while let Some(block) = next.take() {
+            let (block, done) = (block?, blocks.done);
+            if std::mem::take(&mut is_first) {
+                take(block, done)?;
+                next = blocks.next();
+            } else {
+                rayon::in_place_scope(|scope| {
+                    scope.spawn(|_| next = blocks.next());
+                    take(block, done)
+                })?;
+            }
+        }
+        Ok(blocks.digest)
+    }
+
+    /// All of its tracks at once.
+    pub fn tracks(&self) -> Result<Vec<Track>, Error> {
+        let mut tracks = Vec::new();
+        self.stream(|block, _| {
+            tracks.extend(block);
+            Ok::<_, Error>(())
+        })?;
+        Ok(tracks)
+    }
+}
+
+/// Reads events on all threads, and joins their tracks into blocks.
+struct Blocks<'a> {
+    read: &'a (dyn Fn(u64) -> Result<Event, Error> + Sync),
+    numbers: &'a [u64],
+    /// The events that have been read, and their tracks.
+    done: usize,
+    tracks: usize,
+    digest: Digest,
+}
+
+impl Blocks<'_> {
+    fn fill(&mut self) -> Result<Vec<Track>, Error> {
+        let threads = rayon::current_num_threads();
+        let wanted = MOST_TRACKS.min(TRACKS_PER_THREAD * threads);
+        let mut block = Vec::new();
+        while block.len() < wanted && self.done < self.numbers.len() {
+            // As many events as should fill the block, going by those so far, which may mislead.
+            let likely = ((wanted - block.len()) * self.done).div_ceil(self.tracks.max(1));
+            let count = likely
+                .clamp(threads.min(FEWEST_AT_ONCE), 8 * threads)
+                .min(self.numbers.len() - self.done);
+            let numbers = self.numbers[self.done..][..count].par_iter().with_max_len(1);
+            for event in numbers.map(|&number| (self.read)(number)).collect::<Vec<_>>() {
+                let event = event?;
+                self.digest.census += event.census;
+                for note in event.notes {
+                    if !self.digest.notes.contains(&note) {
+                        self.digest.notes.push(note);
+                    }
+                }
+                self.tracks += event.tracks.len();
+                block.extend(event.tracks);
+            }
+            self.done += count;
+        }
+        Ok(block)
+    }
+}
+
+impl Iterator for Blocks<'_> {
+    type Item = Result<Vec<Track>, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        (self.done < self.numbers.len()).then(|| self.fill())
+    }
+}
+
+fn simulate(simulator: &Simulator, number: u64) -> Event {
+    let event = simulator.event(number);
+    let mut census = Census::default();
+    (census.events, census.empty_events) = (1, event.tracks.is_empty().into());
+    census.measurements = event.tracks.iter().map(|track| track.measurements.len() as u64).sum();
+    census.particles_without_hits = event.missed.len() as u64;
+    Event::new(number, event.tracks, census)
+}

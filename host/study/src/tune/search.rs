@@ -1,0 +1,93 @@
+//! The search over formulations and sites.
+//!
+//! It rests on two rules that hold closely but not strictly: an approximation never makes a kernel
+//! dearer, and never makes a fit better.
+
+use helixfit_core::profile::Profile;
+use rayon::prelude::*;
+
+use super::Candidate;
+use super::cost::Meter;
+use crate::compare::Verdict;
+use crate::trial::{Switch, Trial, Trials};
+use helixfit_engine::backend::Backend;
+use helixfit_engine::{Error, Spec};
+
+/// Every stepper with every filter. `direction=eta` only ever adds work.
+fn formulations() -> impl Iterator<Item = Profile> {
+    let filters = ["filter=stable", "filter=textbook", "filter=textbook,combine=differences"];
+    ["stable", "textbook", "rk4"].into_iter().flat_map(move |stepper| {
+        filters
+            .map(|filter| format!("stepper={stepper},{filter}").parse().expect("it is a profile"))
+    })
+}
+
+/// The formulation of `profile` with every approximation.
+fn fast(mut profile: Profile) -> Profile {
+    profile.apply("fast").expect("it is a preset");
+    profile
+}
+
+pub(super) struct Search<'a> {
+    pub trials: Trials<'a>,
+    pub meter: Meter<'a>,
+    pub tolerance: f64,
+    /// What has been tried, in order.
+    pub tried: Vec<(Candidate, Trial)>,
+}
+
+impl Search<'_> {
+    /// Tries each formulation that could beat the best so far, the most promising first.
+    pub fn run(&mut self) -> Result<(), Error> {
+        let floors = formulations().map(|exact| Ok((self.meter.cost(&fast(exact))?, exact)));
+        let mut floors = floors.collect::<Result<Vec<_>, Error>>()?;
+        floors.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for (floor, exact) in floors {
+            let mut passed = self.tried.iter().filter(|(tried, _)| tried.verdict == Verdict::Pass);
+            if passed.all(|(tried, _)| floor < tried.cost) && !self.passes(fast(exact))? {
+                self.approximate(exact)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds approximations to `profile` one at a time, the greatest saving first, and keeps each
+    /// that still passes.
+    pub fn approximate(&mut self, mut profile: Profile) -> Result<(), Error> {
+        if !self.passes(profile)? {
+            return Ok(());
+        }
+        let (meter, switches) = (&self.meter, Vec::from_iter(Switch::all()));
+        let exact = meter.instructions(&profile);
+        let saving = |switch: Switch| (exact - meter.instructions(&switch.on(profile)), switch);
+        let mut savings: Vec<_> = switches.into_par_iter().map(saving).collect();
+        savings.sort_by(|a, b| b.0.total_cmp(&a.0));
+        for (_, switch) in savings.into_iter().filter(|&(saving, _)| saving > 0.0) {
+            if self.passes(switch.on(profile))? {
+                profile = switch.on(profile);
+            }
+        }
+        Ok(())
+    }
+
+    fn passes(&mut self, profile: Profile) -> Result<bool, Error> {
+        Ok(self.candidate(profile)?.verdict == Verdict::Pass)
+    }
+
+    /// Tries `profile`, unless that has been done.
+    pub fn candidate(&mut self, profile: Profile) -> Result<&Candidate, Error> {
+        let known = self.tried.iter().position(|(tried, _)| *tried.spec.profile() == profile);
+        if known.is_none() {
+            let trial = self.trials.run(Spec::new(Backend::CpuF32, profile)?)?;
+            let candidate = Candidate {
+                spec: Spec::new(Backend::CudaF32, profile)?,
+                cost: self.meter.cost(&profile)?,
+                effect: trial.effect(),
+                verdict: trial.verdict(self.tolerance),
+                confirmation: None,
+            };
+            self.tried.push((candidate, trial));
+        }
+        Ok(&self.tried[known.unwrap_or(self.tried.len() - 1)].0)
+    }
+}
