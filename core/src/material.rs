@@ -154,14 +154,15 @@ impl<A: Algebra> Kinematics<A> {
 }
 
 /// The path through a surface's material, in units of its thickness. A wire is a rod, which a track
-/// may well miss.
+/// may well miss. A straw's wall is met whole, as ACTS's `LineSurface::pathCorrection` is 1.
 #[inline(always)]
 pub fn depth<A: Algebra>(math: Math<A>, surface: &Surface<A>, track: &Departure<A>) -> Real<A> {
     let calls = math.at(Site::Scattering);
     let slant = calls.recip(track.chart.normal.dot(track.direction.tangent()).abs());
     when!(surface.is(Kind::Wire), slant, {
         let miss = calls.div(track.parameters[LOC0], surface.radius);
-        slant * calls.sqrt((-miss).mul_add(miss, 1.0).max(0.0)) * 2.0
+        let chord = slant * calls.sqrt((-miss).mul_add(miss, 1.0).max(0.0)) * 2.0;
+        surface.radius.gt(0.0).pick(chord, 1.0)
     })
 }
 

@@ -44,7 +44,7 @@ pub struct Surface<A: Algebra> {
     pub kind: Real<A>,
     /// The normal of a plane or a disc, and the axis of the others.
     pub w: Vector3<A>,
-    /// The radius of a cylinder, or of the rod that a wire is.
+    /// The radius of a cylinder, or of the rod that a wire is. A straw is a wire without a rod.
     pub radius: Real<A>,
     /// The first axis.
     pub u: Vector3<A>,

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
-use helixfit::detector::{Detector, GeometryId, Material, Shape, Surface, builtin};
+use helixfit::detector::{Detector, GeometryId, Material, Shape, Slab, Surface, builtin};
 use helixfit::event::{Hit, Track};
 use helixfit::io::{Dataset, Source, read_detector};
 use helixfit::simulate::{Settings, Simulator, with_seeds};
@@ -204,6 +204,9 @@ fn tracks_read_back_from_the_files_are_those_in_memory() {
         simulator.write(&folder, false).unwrap();
         let mut expected = simulator.tracks();
         with_seeds(&mut expected, settings.field, settings.seed);
+        assert!(expected.iter().all(|track| !track.ordered));
+        // The files have the index of each hit, and so give the order.
+        expected.iter_mut().for_each(|track| track.ordered = true);
 
         let source = Source::new(folder.path()).with_seeds(folder.path().join("seeds.csv"));
         let dataset = Dataset::open(&source).unwrap();
@@ -298,4 +301,53 @@ fn settings_out_of_range_are_named() {
     );
     assert!(refusal(Settings { eta: f64::NAN, ..Settings::default() }).contains("|η| is NaN"));
     assert!(refusal(Settings { tracks: 0, ..Settings::default() }).contains("tracks is 0"));
+}
+
+/// Two lines along z on the x axis, of which the first is 0.3 mm of silicon.
+fn two_lines(shape: Shape) -> Detector {
+    let line = |id: u64, material| Surface {
+        id: GeometryId(id),
+        centre: Vector3::new(100.0 * id as f64, 2.0, 0.0),
+        axes: Matrix3::identity(),
+        shape,
+        sensitive: true,
+        material,
+    };
+    let wall = Material::Homogeneous(Slab::silicon(0.3));
+    Detector::new(vec![line(1, wall), line(2, Material::Vacuum)]).unwrap()
+}
+
+const ROD: Shape = Shape::Wire { reach: 5.0, half_length: 500.0 };
+const STRAW: Shape = Shape::Straw { reach: 5.0, half_length: 500.0 };
+
+#[test]
+fn a_track_that_misses_a_rod_meets_the_whole_wall_of_a_straw_at_any_angle() {
+    let kink = |shape, beam| {
+        let aimed = Settings { beam: Some(beam), eta: 0.0, field: [0.0; 3], ..Settings::default() };
+        let settings = Settings { tracks: 5000, pt: [1.0; 2], vertex_spread: [0.0; 3], ..aimed };
+        let tracks = simulate(&two_lines(shape), settings);
+        rms(tracks.iter().map(|track| hits(track).last().unwrap().momentum.normalize().y))
+    };
+    for beam in [[1.0, 0.0, 0.0], [1.0, 0.0, 1.0]] {
+        assert_eq!(kink(ROD, beam), 0.0);
+        // Highland's angle for a 1 GeV muon square on 0.3 mm, as ACTS computes it.
+        assert!((kink(STRAW, beam) / 6.05242e-4 - 1.0).abs() < 0.03);
+    }
+}
+
+#[test]
+fn an_unmarked_line_is_a_rod_in_the_simulators_folder_and_a_straw_elsewhere() {
+    for shape in [ROD, STRAW] {
+        let (detector, folder) = (two_lines(shape), TempDir::new().unwrap());
+        let settings = Settings { tracks: 1, ..Settings::default() };
+        Simulator::new(&detector, &settings).unwrap().write(&folder, false).unwrap();
+        let read = |path: &Path| read_detector(path, None).unwrap().0.surfaces()[0].shape;
+        let (own, copy) = (folder.path().join("detector.json.gz"), folder.path().join("copy.json"));
+        fs::copy(&own, &copy).unwrap();
+        assert_eq!([read(&own), read(&copy)], [shape; 2]);
+
+        let unmarked = helixfit_io::read_text(&own).unwrap().replace("\"rod\"", "\"other\"");
+        [&own, &copy].iter().for_each(|path| fs::write(path, &unmarked).unwrap());
+        assert_eq!([read(&own), read(&copy)], [ROD, STRAW]);
+    }
 }

@@ -32,6 +32,16 @@ impl Conditions {
     pub const FILE_NAME: &str = "conditions.json";
     const FORMAT: u32 = 1;
 
+    /// The name of the detector that the simulator writes beside them.
+    pub(super) const DETECTOR: &str = "detector.json.gz";
+
+    /// Whether this is the simulator's own detector in its folder, as written or unpacked.
+    pub(super) fn lie_beside(detector: &Path) -> bool {
+        let written = detector.with_file_name(Self::DETECTOR);
+        let is_unpacked = detector.ends_with("detector.json") && !written.exists();
+        (detector == written || is_unpacked) && detector.with_file_name(Self::FILE_NAME).exists()
+    }
+
     pub(super) fn write(&self, mut out: impl Write) -> io::Result<()> {
         serde_json::to_writer(&mut out, &Versioned { format: Self::FORMAT, content: self })?;
         writeln!(out)

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::events::{self, Catalogue, SeedTable};
 use super::geometry::{self, Geometry};
-use super::{Conditions, Error, Event, Recording};
+use super::{Conditions, Error, Event};
 use helixfit_model::detector::Detector;
 use helixfit_model::tracks::Tracks;
 
@@ -79,7 +79,7 @@ impl Dataset {
         let mut notes = Vec::new();
         let catalogue = Catalogue::of(&source.folder, source.tracks_from, &mut notes)?;
         let recorded = Conditions::read(&source.folder)?;
-        let simulated_in = source.folder.join(Recording::DETECTOR);
+        let simulated_in = source.folder.join(Conditions::DETECTOR);
         let detector = match &source.detector {
             Some(path) => path.clone(),
             None if recorded.is_some() && simulated_in.exists() => simulated_in,
@@ -120,12 +120,12 @@ impl Dataset {
 
     /// Reads one event into columns.
     pub fn read_columns(&self, number: u64) -> Result<Event<Tracks>, Error> {
-        Ok(self.read_event(number)?.map(|tracks| Tracks::of(self.detector(), &tracks)))
-    }
-
-    /// Reads one event.
-    pub fn read_event(&self, number: u64) -> Result<Event, Error> {
         let files = self.catalogue.files(number)?;
         events::read(number, files, &self.geometry, self.seeds.as_ref(), self.true_hits)
+    }
+
+    /// Reads one event, with each track by itself.
+    pub fn read_event(&self, number: u64) -> Result<Event, Error> {
+        Ok(self.read_columns(number)?.map(|tracks| tracks.to_vec()))
     }
 }

@@ -21,7 +21,6 @@ pub struct Recording {
 }
 
 impl Recording {
-    pub(crate) const DETECTOR: &str = "detector.json.gz";
     const SEEDS: &str = "seeds.csv";
 
     /// Starts with the detector and the conditions. Only `force` lets it replace events.
@@ -31,12 +30,12 @@ impl Recording {
         conditions: &Conditions,
         force: bool,
     ) -> Result<Self, Error> {
-        let names = [Self::DETECTOR, Self::SEEDS, Conditions::FILE_NAME];
+        let names = [Conditions::DETECTOR, Self::SEEDS, Conditions::FILE_NAME];
         let staging = Staging::create(folder, &names, force)?;
         let create = |name| File::create(staging.path().join(name));
         let write = || -> io::Result<_> {
             let mut packed =
-                BufWriter::new(GzEncoder::new(create(Self::DETECTOR)?, Compression::best()));
+                BufWriter::new(GzEncoder::new(create(Conditions::DETECTOR)?, Compression::best()));
             geometry::write_json(detector, &mut packed)?;
             packed.into_inner()?.finish()?;
             conditions.write(create(Conditions::FILE_NAME)?)?;

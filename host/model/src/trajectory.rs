@@ -52,8 +52,10 @@ impl From<&Surface> for Frame {
             Shape::Disc { .. } => (Kind::Disc, 0.0),
             Shape::Cylinder { radius, .. } => (Kind::Cylinder, radius),
             Shape::Wire { .. } => {
-                (Kind::Wire, surface.material.slabs().first().map_or(0.0, |rod| rod.thickness))
+                let mut radii = surface.material.slabs().iter().map(|rod| rod.thickness);
+                (Kind::Wire, radii.find(|&radius| radius > 0.0).unwrap_or(0.0))
             }
+            Shape::Straw { .. } => (Kind::Wire, 0.0),
         };
         let [u, v, w] = [0, 1, 2].map(|i| to_core(&surface.axes.column(i).into()));
         let (centre, kind) = (to_core(&surface.centre), real(kind.into()));

@@ -131,7 +131,9 @@ fn local_extent(shape: Shape) -> Extent {
             ([-radius, -radius, ends[0]], [radius, radius, ends[1]])
         }
         Shape::Disc { radii } => centred(radii[1], radii[1], 0.0),
-        Shape::Wire { reach, half_length } => centred(reach, reach, half_length),
+        Shape::Wire { reach, half_length } | Shape::Straw { reach, half_length } => {
+            centred(reach, reach, half_length)
+        }
         _ => unreachable!("every shape of the model is listed here"),
     };
     Extent { low: low.into(), high: high.into() }

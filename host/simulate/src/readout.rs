@@ -37,7 +37,7 @@ impl Readout {
                 [Some(libm::remainder(loc0, TAU * radius)), Some(loc1)]
             }
             Shape::Disc { .. } => [Some(loc0), Some(libm::remainder(loc1, TAU))],
-            Shape::Wire { .. } => [Some(loc0.abs()), None],
+            Shape::Wire { .. } | Shape::Straw { .. } => [Some(loc0.abs()), None],
             _ => unreachable!("every shape of the model is listed here"),
         };
         let coordinates = [0, 1].map(|axis| {

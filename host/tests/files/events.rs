@@ -83,10 +83,37 @@ fn events_may_be_empty_and_their_numbers_may_have_gaps() {
 fn found_tracks_take_the_truth_and_seed_of_their_majority_particle() {
     let by_truth = Folder::acts().event().tracks;
     let found = Folder::acts().found().event().tracks;
-    assert_eq!((found[0].id, ids(&found[0])), (TrackId::Number(5), vec![1, 2, 3]));
+    assert_eq!((found[0].id, ids(&found[0])), (TrackId::Number(5), vec![2, 3, 1]));
     assert_eq!((found[0].truth, found[0].seed), (by_truth[0].truth, by_truth[0].seed));
-    assert_eq!(found[0].measurements[0].truth, None, "that hit is another particle's");
-    assert_eq!(found[1].measurements, by_truth[1].measurements);
+    assert_eq!(found[0].measurements[2].truth, None, "that hit is another particle's");
+    assert!(found[1].measurements.iter().eq(by_truth[1].measurements.iter().rev()));
+}
+
+#[test]
+fn hits_are_ordered_by_their_index_or_else_their_time_if_no_two_are_alike() {
+    // The first particle's hits are on rows 0, 3 and 4, and give the measurements 0, 2 and 3.
+    let first_track = |[a, b, c]: [&str; 3]| {
+        let cells = ["index,tt", a, "0,0", "0,0", b, c, "0,0"];
+        let add = |text: &str| -> String {
+            text.lines().zip(cells).map(|(line, cells)| format!("{line},{cells}\n")).collect()
+        };
+        let track = Folder::acts().edited(HITS, add).event().tracks.remove(0);
+        (track.ordered, ids(&track))
+    };
+    assert_eq!(first_track(["7,1", "0,2", "3,3"]), (true, vec![2, 3, 0]));
+    for no_index in [["0,9", "0,8", "0,7"], ["-1,9", "0,8", "1,7"], [",9", "1,8", "2,7"]] {
+        assert_eq!(first_track(no_index), (true, vec![3, 2, 0]));
+    }
+    assert_eq!(first_track(["1,5", "1,5", "0,0"]), (false, vec![0, 2, 3]));
+    assert!(!Folder::acts().event().tracks[0].ordered);
+}
+
+#[test]
+fn a_found_tracks_list_gives_an_order_and_the_rows_of_a_proto_track_do_not() {
+    let listed = Folder::acts().found().replacing(FOUND, "4,1,0,", "4,1,4,0,").event().tracks;
+    assert_eq!((listed[1].ordered, ids(&listed[1])), (true, vec![4, 1, 0]));
+    let proto = Folder::of("detray").event().tracks;
+    assert_eq!((proto[0].ordered, ids(&proto[0])), (false, vec![0, 1, 2]));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use helixfit_core::fit::{Constants, Plan};
 use nalgebra::Vector3;
 use rustc_hash::FxHashMap;
 
-use helixfit_model::detector::{Detector, GeometryId, Material, Shape, Surface};
+use helixfit_model::detector::{Detector, GeometryId, Material, Surface};
 use helixfit_model::options::Options;
 use helixfit_model::trajectory::{Frame, Magnet, slab_to_core};
 
@@ -68,7 +68,7 @@ impl<'a> Catalogue<'a> {
         };
         let entries: Vec<Entry> = special.into_iter().chain(surfaces.iter().map(entry)).collect();
 
-        let wires = surfaces.iter().any(|surface| matches!(surface.shape, Shape::Wire { .. }));
+        let wires = surfaces.iter().any(|surface| surface.shape.is_line());
         let plan = match options {
             Options { states: true, .. } => Plan::WithStates,
             Options { passes: 1, chi2_cut: None, .. } if !wires => Plan::Quick,

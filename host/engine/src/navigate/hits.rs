@@ -161,7 +161,9 @@ pub(super) fn spans(shape: &Shape) -> [Option<[f64; 2]>; 2] {
         }
         Shape::Cylinder { ends, .. } => [None, Some(ends)],
         Shape::Disc { radii } => [Some(radii), None],
-        Shape::Wire { reach, half_length } => [around(reach), around(half_length)],
+        Shape::Wire { reach, half_length } | Shape::Straw { reach, half_length } => {
+            [around(reach), around(half_length)]
+        }
         _ => unreachable!("every shape of the model is listed here"),
     }
 }

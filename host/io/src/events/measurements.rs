@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
+use super::groups::Member;
 use crate::Error;
 use crate::geometry::Geometry;
 use crate::table::{Column, Row, Table};
@@ -138,6 +139,18 @@ impl Measurements {
     pub fn get(&self, row: usize, truth: Option<Hit>) -> Measurement {
         let Reading { id, surface, coordinates, .. } = self.rows[row];
         Measurement::new(id, surface, coordinates).with_truth(truth)
+    }
+
+    /// Sorts a track's measurements by id, and drops those that are there twice or have no position.
+    pub fn tidy(&self, members: &mut Vec<Member>) {
+        members.retain(|member| self.has_position(member.row));
+        members.sort_by_key(|member| self.rows[member.row].id);
+        members.dedup_by_key(|member| member.row);
+    }
+
+    /// Whether loc0 or loc1 was measured on this row.
+    pub fn has_position(&self, row: usize) -> bool {
+        self.rows[row].coordinates != [None, None]
     }
 
     /// The row of a measurement that another table refers to on this row of its own.

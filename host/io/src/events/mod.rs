@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod found;
+mod groups;
 mod measurements;
 mod seeds;
 mod track_id;
@@ -16,7 +17,9 @@ use super::Error;
 use super::geometry::Geometry;
 use catalogue::EventFiles;
 pub(super) use catalogue::{Catalogue, is_event_file};
-use helixfit_model::event::{Measurement, Track, TrackId};
+use groups::Groups;
+use helixfit_model::event::Track;
+use helixfit_model::tracks::Tracks;
 use measurements::Measurements;
 pub(super) use seeds::SeedTable;
 use truth::Truth;
@@ -28,7 +31,8 @@ pub(super) use write::{SeedWriter, write_event};
 pub struct Event<T = Vec<Track>> {
     /// The number in the names of its files.
     pub number: u64,
-    /// Sorted by id, each with its measurements sorted by id.
+    /// Sorted by id. The measurements of each stand in the order of flight where the files give it,
+    /// and the track is then marked as ordered. Otherwise they are sorted by id.
     pub tracks: T,
     /// What the files held.
     pub census: Census,
@@ -78,53 +82,43 @@ impl AddAssign for Census {
     }
 }
 
-/// The measurements of one track, and the particle that left most of them.
-struct Group {
-    id: TrackId,
-    particle: Option<TrackId>,
-    measurements: Vec<Measurement>,
-}
-
 pub(super) fn read(
     number: u64,
     files: &EventFiles,
     geometry: &Geometry,
     seeds: Option<&SeedTable>,
     true_hits: bool,
-) -> Result<Event, Error> {
+) -> Result<Event<Tracks>, Error> {
     let mut notes = Vec::new();
     let measurements = Measurements::read(&files.measurements, geometry, &mut notes)?;
     let truth =
         files.truth.as_ref().map(|files| Truth::read(files, &measurements, geometry, true_hits));
     let truth = truth.transpose()?;
-    let found = files.found.as_ref().map(|path| found::read(path, &measurements, truth.as_ref()));
-    let found = found.transpose()?;
+    let groups = match (&files.found, &truth) {
+        (Some(path), truth) => found::read(path, &measurements, truth.as_ref())?,
+        (None, Some(truth)) => truth.groups(&measurements),
+        (None, None) => Groups::default(),
+    };
     let seeds = seeds.map(|table| table.read(number, geometry)).transpose()?;
 
-    let track = |Group { id, particle, mut measurements }| {
-        measurements.retain(|measurement| measurement.coordinates != [None, None]);
-        measurements.sort_by_key(|measurement| measurement.id);
-        measurements.dedup_by_key(|measurement| measurement.id);
-        let seed = seeds.as_ref().and_then(|seeds| seeds.of(id, particle));
-        let truth = truth.as_ref().zip(particle).and_then(|(truth, id)| truth.particle(id));
-        let mut track = Track::named(number, id, measurements);
-        (track.seed, track.truth) = (seed, truth);
-        track
-    };
-    let used = || count_used(found.as_deref().unwrap_or_default());
-    let explained = truth.as_ref().map_or_else(used, Truth::measurements_left);
-    let mut tracks: Vec<Track> = match (found, &truth) {
-        (Some(groups), _) => groups.into_iter().map(track).collect(),
-        (None, Some(truth)) => truth.groups(&measurements).map(track).collect(),
-        (None, None) => Vec::new(),
-    };
-    tracks.sort_by_key(|track| track.id);
+    let mut tracks = Tracks::new(geometry.detector());
+    for (group, members) in groups.iter() {
+        let measured = members.iter().map(|member| {
+            measurements.get(member.row, truth.as_ref().and_then(|truth| truth.hit(member.hit?)))
+        });
+        tracks
+            .add(number, group.id, measured)
+            .ordered(group.ordered)
+            .seed(seeds.as_ref().and_then(|seeds| seeds.of(group.id, group.particle)))
+            .particle(truth.as_ref().and_then(|truth| truth.particle(group.particle?)));
+    }
+    let explained = truth.as_ref().map_or_else(|| count_used(&groups), Truth::measurements_left);
 
     if truth.as_ref().is_some_and(Truth::lacks_particles) {
         notes
             .push("some hits are of particles that no particles file lists: no pulls there".into());
     }
-    let unseeded = tracks.iter().filter(|track| seeds.is_some() && track.seed.is_none());
+    let unseeded = tracks.iter().filter(|track| seeds.is_some() && track.seed().is_none());
     let census = Census {
         events: 1,
         empty_events: tracks.is_empty().into(),
@@ -136,7 +130,9 @@ pub(super) fn read(
     Ok(Event { number, tracks, census, notes })
 }
 
-fn count_used(groups: &[Group]) -> usize {
-    let ids = groups.iter().flat_map(|group| &group.measurements).map(|used| used.id);
-    ids.collect::<rustc_hash::FxHashSet<_>>().len()
+fn count_used(groups: &Groups) -> usize {
+    let mut rows: Vec<_> = groups.iter().flat_map(|(_, of)| of).map(|member| member.row).collect();
+    rows.sort_unstable();
+    rows.dedup();
+    rows.len()
 }

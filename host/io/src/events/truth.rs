@@ -6,8 +6,8 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Group;
 use super::catalogue::TruthFiles;
+use super::groups::{Groups, Member, order_by};
 use super::measurements::Measurements;
 use super::track_id::IdColumns;
 use crate::Error;
@@ -24,7 +24,7 @@ pub struct Truth {
     listed: bool,
     hits: Vec<HitRow>,
     /// For each of the hits, or empty if they are not wanted.
-    crossings: Vec<Hit>,
+    true_hits: Vec<Hit>,
     /// Rows of the measurements and of the hits, sorted.
     links: Vec<(usize, usize)>,
 }
@@ -38,6 +38,8 @@ struct Entry {
 struct HitRow {
     particle: usize,
     surface: u64,
+    /// Its `index` along the flight and its time. Each is NaN where the file does not give it.
+    sequence: [f64; 2],
 }
 
 impl Truth {
@@ -52,7 +54,7 @@ impl Truth {
             positions: FxHashMap::default(),
             listed: !files.particles.is_empty(),
             hits: Vec::with_capacity(measurements.len()),
-            crossings: Vec::new(),
+            true_hits: Vec::new(),
             links: Vec::with_capacity(measurements.len()),
         };
         files.particles.iter().try_for_each(|path| truth.read_particles(path))?;
@@ -103,13 +105,18 @@ impl Truth {
         let surface = table.column("geometry_id")?;
         let position = table.columns(["tx", "ty", "tz"])?;
         let momentum = table.columns(["tpx", "tpy", "tpz"])?;
+        let sequence = [table.optional("index")?, table.optional("tt")?];
         while let Some(row) = table.next_row()? {
             let particle = self.enter(ids.read(&row)?);
             if true_hits {
                 let (position, momentum) = (row.point(position)?, row.point(momentum)?);
-                self.crossings.push(Hit { position, momentum });
+                self.true_hits.push(Hit { position, momentum });
             }
-            self.hits.push(HitRow { particle, surface: row.id(surface)? });
+            let given = |column: Option<_>| column.and_then(|column| row.real(column).ok());
+            let [index, time] = sequence.map(given);
+            // ACTS writes −1 for an index that it does not know.
+            let sequence = [index.filter(|&it| it >= 0.0), time].map(|it| it.unwrap_or(f64::NAN));
+            self.hits.push(HitRow { particle, surface: row.id(surface)?, sequence });
         }
         Ok(())
     }
@@ -159,35 +166,49 @@ impl Truth {
     }
 
     /// A group for each particle that left a measurement. One that two particles left is in both.
-    /// Each is made when it is asked for, so that it is in the cache while it is used.
-    pub fn groups(&self, measurements: &Measurements) -> impl Iterator<Item = Group> {
+    pub fn groups(&self, measurements: &Measurements) -> Groups {
         // A counting sort of the links by particle.
         let counts = self.particles.iter().map(|entry| entry.measurements);
         let mut ends: Vec<_> =
             counts.scan(0, |sum, count| Some(replace(sum, *sum + count))).collect();
-        let mut sorted = vec![(0, 0); self.links.len()];
+        let mut sorted = vec![Member { row: 0, hit: None }; self.links.len()];
         for &(row, hit) in &self.links {
             let end = &mut ends[self.hits[hit].particle];
-            sorted[*end] = (row, hit);
+            sorted[*end] = Member { row, hit: Some(hit) };
             *end += 1;
         }
-        let measured = self.particles.iter().zip(ends).filter(|(entry, _)| entry.measurements > 0);
-        measured.map(move |(entry, end)| Group {
-            id: entry.id,
-            particle: Some(entry.id),
-            measurements: sorted[end - entry.measurements..end]
-                .iter()
-                .map(|&(row, hit)| measurements.get(row, self.crossings.get(hit).copied()))
-                .collect(),
-        })
+        let mut measured: Vec<_> =
+            self.particles.iter().zip(ends).filter(|(entry, _)| entry.measurements > 0).collect();
+        measured.sort_unstable_by_key(|(entry, _)| entry.id);
+
+        let (mut groups, mut members) = (Groups::default(), Vec::new());
+        for (entry, end) in measured {
+            members.clear();
+            members.extend_from_slice(&sorted[end - entry.measurements..end]);
+            measurements.tidy(&mut members);
+            let ordered = (0..2).any(|by| {
+                let place = |hit: usize| self.hits[hit].sequence[by];
+                order_by(&mut members, |member| member.hit.map_or(f64::NAN, place))
+            });
+            if !ordered {
+                measurements.tidy(&mut members);
+            }
+            groups.push(entry.id, Some(entry.id), ordered, &members);
+        }
+        groups
     }
 
-    /// The particles and hits behind the measurement on this row.
-    pub fn behind(&self, row: usize) -> impl Iterator<Item = (TrackId, Option<Hit>)> {
+    /// Where a particle was on this row of the hits, if that was asked for.
+    #[inline]
+    pub fn hit(&self, row: usize) -> Option<Hit> {
+        self.true_hits.get(row).copied()
+    }
+
+    /// The particles behind the measurement on this row, each with the row of its hit.
+    pub fn behind(&self, row: usize) -> impl Iterator<Item = (TrackId, usize)> {
         let first = self.links.partition_point(|link| link.0 < row);
-        self.links[first..].iter().take_while(move |link| link.0 == row).map(|link| {
-            (self.particles[self.hits[link.1].particle].id, self.crossings.get(link.1).copied())
-        })
+        let links = self.links[first..].iter().take_while(move |link| link.0 == row);
+        links.map(|&(_, hit)| (self.particles[self.hits[hit].particle].id, hit))
     }
 
     /// The particle that left most of these measurements; of several, that with the least id.

@@ -88,7 +88,9 @@ impl Bounds {
             }
             Shape::Cylinder { radius, ends } => radius > 0.0 && ends[0] <= ends[1],
             Shape::Disc { radii } => 0.0 <= radii[0] && radii[0] <= radii[1],
-            Shape::Wire { reach, half_length } => reach >= 0.0 && half_length >= 0.0,
+            Shape::Wire { reach, half_length } | Shape::Straw { reach, half_length } => {
+                reach >= 0.0 && half_length >= 0.0
+            }
             _ => unreachable!("every shape of the model is listed here"),
         };
         if sound { Ok(self) } else { Err("the bounds have a negative size".into()) }

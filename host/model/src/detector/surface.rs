@@ -70,9 +70,17 @@ pub enum Shape {
         radii: [f64; 2],
     },
     /// A wire along w. The coordinates are the signed distance of closest approach and its place
-    /// along w. A measurement of loc0 is a drift distance, which has no sign.
+    /// along w. A measurement of loc0 is a drift distance, which has no sign. Its material is a rod.
     Wire {
         /// How far from the wire a track still leaves a signal.
+        reach: f64,
+        /// Half of its length.
+        half_length: f64,
+    },
+    /// A wire in a tube, with the coordinates of a [`Shape::Wire`]. Its material is the tube's
+    /// wall. As in ACTS, every crossing meets the whole thickness, at any distance and angle.
+    Straw {
+        /// The radius of the tube.
         reach: f64,
         /// Half of its length.
         half_length: f64,
@@ -100,6 +108,11 @@ pub enum Outline {
 }
 
 impl Shape {
+    /// Whether it is a wire or a straw, on which loc0 is a drift distance.
+    pub fn is_line(&self) -> bool {
+        matches!(self, Self::Wire { .. } | Self::Straw { .. })
+    }
+
     /// Whether the local coordinates lie within the bounds.
     pub fn contains(&self, [loc0, loc1]: [f64; 2]) -> bool {
         let within = |x: f64, [low, high]: [f64; 2]| low <= x && x <= high;
@@ -113,7 +126,9 @@ impl Shape {
             }
             Self::Cylinder { ends, .. } => within(loc1, ends),
             Self::Disc { radii } => within(loc0, radii),
-            Self::Wire { reach, half_length } => loc0.abs() <= reach && loc1.abs() <= half_length,
+            Self::Wire { reach, half_length } | Self::Straw { reach, half_length } => {
+                loc0.abs() <= reach && loc1.abs() <= half_length
+            }
         }
     }
 }

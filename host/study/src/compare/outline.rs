@@ -58,7 +58,9 @@ fn spans(shape: Shape) -> Vec<Vec<[f64; 3]>> {
             vec![circle(radius), ends.map(|w| [radius, 0.0, w]).into()]
         }
         Shape::Disc { radii } => vec![circle(radii[1]), radii.map(|r| [r, 0.0, 0.0]).into()],
-        Shape::Wire { half_length: w, .. } => vec![vec![[0.0, 0.0, -w], [0.0, 0.0, w]]],
+        Shape::Wire { half_length: w, .. } | Shape::Straw { half_length: w, .. } => {
+            vec![vec![[0.0, 0.0, -w], [0.0, 0.0, w]]]
+        }
         _ => unreachable!("every shape of the model is listed here"),
     }
 }

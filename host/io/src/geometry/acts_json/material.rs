@@ -92,10 +92,11 @@ impl Axis {
             (Shape::Plane(_), "X") => (0, 1.0, shift.x),
             (Shape::Plane(_), "Y") => (1, 1.0, shift.y),
             (Shape::Cylinder { radius, .. }, "Phi") => (0, radius, 0.0),
-            (Shape::Cylinder { .. }, "RPhi") | (Shape::Disc { .. } | Shape::Wire { .. }, "R") => {
-                (0, 1.0, 0.0)
+            (Shape::Cylinder { .. }, "RPhi")
+            | (Shape::Disc { .. } | Shape::Wire { .. } | Shape::Straw { .. }, "R") => (0, 1.0, 0.0),
+            (Shape::Cylinder { .. } | Shape::Wire { .. } | Shape::Straw { .. }, "Z") => {
+                (1, 1.0, shift.z)
             }
-            (Shape::Cylinder { .. } | Shape::Wire { .. }, "Z") => (1, 1.0, shift.z),
             (Shape::Disc { .. }, "Phi") => (1, 1.0, 0.0),
             _ => return None,
         };

@@ -13,7 +13,7 @@ use super::bounds::Bounds;
 use super::count::Counted;
 use super::draft::Draft;
 use super::values;
-use crate::{Error, json};
+use crate::{Conditions, Error, json};
 use helixfit_model::detector::{ActsId, GeometryId, Material, Shape, Surface};
 use material::GivenMaterial;
 pub use write::write;
@@ -23,7 +23,8 @@ const FORMAT_VERSION: u64 = 0;
 
 pub fn read(path: &Path) -> Result<Draft, Error> {
     let file: File = json::read_outlined::<Outline, _>(path, "an ACTS detector")?;
-    let mut draft = Draft::default();
+    // Our simulator's first release wrote rods as straws, with nothing in the file to say so.
+    let (mut draft, rods_by_default) = (Draft::default(), Conditions::lie_beside(path));
     for Entry { value } in file.entries {
         let id = value.geo_id.0;
         // Versions without the flag have only the id to say what is a module.
@@ -31,7 +32,13 @@ pub fn read(path: &Path) -> Result<Draft, Error> {
         if !sensitive && value.material.is_none() {
             continue;
         }
-        let Some(shape) = draft.shape(id, value.bounds.0) else { continue };
+        let Some(shape) = draft.shape(id, value.bounds.bounds) else { continue };
+        let has_wall =
+            value.bounds.rod.map_or(value.material.is_some() && !rods_by_default, |rod| !rod);
+        let shape = match shape {
+            Shape::Wire { reach, half_length } if has_wall => Shape::Straw { reach, half_length },
+            shape => shape,
+        };
         let centre = value.transform.translation();
         let axes = value.transform.rotation.map_or_else(Matrix3::identity, |axes| axes.0);
         let mut surface =
@@ -144,7 +151,10 @@ impl TryFrom<[f64; 9]> for Rotation {
 
 #[derive(Deserialize)]
 #[serde(try_from = "GivenBounds")]
-struct CheckedBounds(Bounds);
+struct CheckedBounds {
+    bounds: Bounds,
+    rod: Option<bool>,
+}
 
 #[derive(Deserialize)]
 struct GivenBounds {
@@ -154,17 +164,20 @@ struct GivenBounds {
     values: Vec<f64>,
     /// Our addition, for a cylinder that is not symmetric about its origin, as ACTS's all are.
     ends: Option<[f64; 2]>,
+    /// Our addition, for a line: whether its material is a rod, where ACTS has only walls.
+    rod: Option<bool>,
 }
 
 impl TryFrom<GivenBounds> for CheckedBounds {
     type Error = String;
 
-    fn try_from(bounds: GivenBounds) -> Result<Self, String> {
-        match (Bounds::of_acts(&bounds.class, &bounds.values)?, bounds.ends) {
+    fn try_from(given: GivenBounds) -> Result<Self, String> {
+        let bounds = match (Bounds::of_acts(&given.class, &given.values)?, given.ends) {
             (Bounds::Exact(Shape::Cylinder { radius, .. }), Some(ends)) => {
-                Bounds::Exact(Shape::Cylinder { radius, ends }).checked().map(Self)
+                Bounds::Exact(Shape::Cylinder { radius, ends }).checked()?
             }
-            (bounds, _) => Ok(Self(bounds)),
-        }
+            (bounds, _) => bounds,
+        };
+        Ok(Self { bounds, rod: given.rod })
     }
 }

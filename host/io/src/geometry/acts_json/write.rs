@@ -62,8 +62,10 @@ fn class_and_bounds(shape: Shape) -> (&'static str, Value) {
         Shape::Disc { radii: [inner, outer] } => {
             ("DiscSurface", bounds("RadialBounds", &[inner, outer, PI, 0.0]))
         }
-        Shape::Wire { reach, half_length } => {
-            ("StrawSurface", bounds("LineBounds", &[reach, half_length]))
+        Shape::Wire { reach, half_length } | Shape::Straw { reach, half_length } => {
+            let mut bounds = bounds("LineBounds", &[reach, half_length]);
+            bounds["rod"] = json!(matches!(shape, Shape::Wire { .. }));
+            ("StrawSurface", bounds)
         }
         _ => unreachable!("every shape of the model is listed here"),
     }
@@ -78,7 +80,7 @@ fn material(surface: &Surface) -> Option<Value> {
                 Shape::Plane(_) => ["AxisX", "AxisY"],
                 Shape::Cylinder { .. } => ["AxisRPhi", "AxisZ"],
                 Shape::Disc { .. } => ["AxisR", "AxisPhi"],
-                Shape::Wire { .. } => ["AxisR", "AxisZ"],
+                Shape::Wire { .. } | Shape::Straw { .. } => ["AxisR", "AxisZ"],
                 _ => unreachable!("every shape of the model is listed here"),
             };
             let rows = map.slabs.chunks(map.axes[0].edges.len() - 1);
