@@ -1,11 +1,17 @@
 //! The elementary functions by name, to be evaluated and measured one at a time on any backend.
 
+use strum::{EnumCount, IntoStaticStr, VariantArray, VariantNames};
+
 use crate::algebra::{Native, Real};
 use crate::math::Math;
+use crate::names::named;
 use crate::profile::Site;
 
 /// A function of one or two numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, EnumCount, IntoStaticStr, VariantArray, VariantNames,
+)]
+#[strum(serialize_all = "lowercase")]
 #[allow(missing_docs)]
 pub enum Function {
     Sin,
@@ -22,6 +28,7 @@ pub enum Function {
     Tanh,
     Hypot,
     /// `√(x² + y²)` as it stands, to set beside [`Self::Hypot`].
+    #[strum(serialize = "hypot-naive")]
     NaiveHypot,
     /// Of y, then x.
     Atan2,
@@ -29,26 +36,11 @@ pub enum Function {
 
 impl Function {
     /// Every function, with its name on the command line.
-    pub const NAMES: [(&str, Self); 14] = [
-        ("sin", Self::Sin),
-        ("cos", Self::Cos),
-        ("sincos", Self::SinCos),
-        ("sqrt", Self::Sqrt),
-        ("rsqrt", Self::Rsqrt),
-        ("rcp", Self::Rcp),
-        ("div", Self::Div),
-        ("ln", Self::Ln),
-        ("log2", Self::Log2),
-        ("exp2", Self::Exp2),
-        ("tanh", Self::Tanh),
-        ("hypot", Self::Hypot),
-        ("hypot-naive", Self::NaiveHypot),
-        ("atan2", Self::Atan2),
-    ];
+    pub const NAMES: [(&str, Self); Self::COUNT] = named();
 
     /// Its name on the command line.
     pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize].0
+        self.into()
     }
 
     /// How many numbers it takes.

@@ -48,6 +48,7 @@ pub mod function;
 pub mod linear;
 pub mod material;
 pub mod math;
+pub mod names;
 pub mod parameters;
 pub mod profile;
 pub mod sfu;

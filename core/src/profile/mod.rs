@@ -7,6 +7,7 @@ mod site;
 
 pub use parse::{SettingError, nearest};
 pub use site::{Family, Site};
+use strum::{IntoStaticStr, VariantArray};
 
 /// The choices that change a fit's bits. The default is exact and stable.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -26,7 +27,8 @@ pub struct Profile {
 }
 
 /// A formulation of the transport.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum StepperKind {
     /// A helix that never divides by the curvature.
     #[default]
@@ -38,7 +40,8 @@ pub enum StepperKind {
 }
 
 /// A formulation of the Kalman filter and smoother.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum FilterKind {
     /// Factors of the covariance forward, and of the information backward.
     #[default]
@@ -48,7 +51,8 @@ pub enum FilterKind {
 }
 
 /// What the textbook smoother takes the weighted mean of. The stable one has no such step.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum CombineKind {
     /// The two filters' parameter vectors, as traccc does.
     #[default]
@@ -58,7 +62,8 @@ pub enum CombineKind {
 }
 
 /// A way from θ to its sine and cosine.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum DirectionKind {
     /// Directly.
     #[default]

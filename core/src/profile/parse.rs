@@ -3,21 +3,45 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{CombineKind, DirectionKind, Family, FilterKind, Profile, Site, StepperKind};
+use strum::{IntoStaticStr, VariantArray};
 
-const PRECISIONS: [(&str, bool); 2] = [("exact", false), ("approx", true)];
-const SWITCH: [(&str, bool); 2] = [("off", false), ("on", true)];
-const STEPPERS: [(&str, StepperKind); 3] = [
-    ("stable", StepperKind::Stable),
-    ("textbook", StepperKind::Textbook),
-    ("rk4", StepperKind::Rk4),
-];
-const FILTERS: [(&str, FilterKind); 2] =
-    [("stable", FilterKind::Stable), ("textbook", FilterKind::Textbook)];
-const COMBINES: [(&str, CombineKind); 2] =
-    [("absolute", CombineKind::Absolute), ("differences", CombineKind::Differences)];
-const DIRECTIONS: [(&str, DirectionKind); 2] =
-    [("theta", DirectionKind::Theta), ("eta", DirectionKind::Eta)];
+use super::{Family, Profile, Site};
+
+/// The values of a family's setting.
+#[derive(Clone, Copy, PartialEq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+enum Precision {
+    Exact,
+    Approx,
+}
+
+/// The values of `ftz`.
+#[derive(Clone, Copy, PartialEq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+enum Switch {
+    Off,
+    On,
+}
+
+/// An enum whose variants are the values of a setting. The first is the default.
+trait Value: Copy + PartialEq + VariantArray + Into<&'static str> {
+    /// The words for all values of this one's kind.
+    fn names(self) -> Vec<&'static str> {
+        Self::VARIANTS.iter().map(|&value| value.into()).collect()
+    }
+
+    fn parse(word: &str, role: String) -> Result<Self, SettingError> {
+        let choices: Vec<_> = Self::VARIANTS.iter().map(|&value| (value.into(), value)).collect();
+        SettingError::choose(word, role, &choices)
+    }
+
+    /// `key=value`, unless it is the default.
+    fn setting(self, key: &str) -> Option<String> {
+        (self != Self::VARIANTS[0]).then(|| format!("{key}={}", self.into()))
+    }
+}
+
+impl<T: Copy + PartialEq + VariantArray + Into<&'static str>> Value for T {}
 
 /// A word that is none of those allowed in its place.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -64,16 +88,13 @@ impl Profile {
 
     /// Each setting, with its values. The first value is the default.
     pub fn settings() -> Vec<(&'static str, Vec<&'static str>)> {
-        fn names<T>(choices: &[(&'static str, T)]) -> Vec<&'static str> {
-            choices.iter().map(|(name, _)| *name).collect()
-        }
-        let families = Family::ALL.map(|family| (family.name(), names(&PRECISIONS)));
+        let families = Family::ALL.map(|family| (family.name(), Precision::Exact.names()));
         let others = [
-            ("ftz", names(&SWITCH)),
-            ("stepper", names(&STEPPERS)),
-            ("filter", names(&FILTERS)),
-            ("combine", names(&COMBINES)),
-            ("direction", names(&DIRECTIONS)),
+            ("ftz", Switch::Off.names()),
+            ("stepper", Self::EXACT.stepper.names()),
+            ("filter", Self::EXACT.filter.names()),
+            ("combine", Self::EXACT.combine.names()),
+            ("direction", Self::EXACT.direction.names()),
         ];
         families.into_iter().chain(others).collect()
     }
@@ -88,7 +109,7 @@ impl Profile {
         let role = format!("a value of `{key}`");
 
         if let Some(family) = Family::ALL.into_iter().find(|family| family.name() == name) {
-            let approximate = SettingError::choose(value, role, &PRECISIONS)?;
+            let approximate = Precision::parse(value, role)? == Precision::Approx;
             let sites: Vec<_> = Site::with(family).map(|site| (site.name(), site)).collect();
             match site {
                 Some(site) => {
@@ -100,11 +121,11 @@ impl Profile {
             return Ok(());
         }
         match key {
-            "ftz" => self.ftz = SettingError::choose(value, role, &SWITCH)?,
-            "stepper" => self.stepper = SettingError::choose(value, role, &STEPPERS)?,
-            "filter" => self.filter = SettingError::choose(value, role, &FILTERS)?,
-            "combine" => self.combine = SettingError::choose(value, role, &COMBINES)?,
-            "direction" => self.direction = SettingError::choose(value, role, &DIRECTIONS)?,
+            "ftz" => self.ftz = Switch::parse(value, role)? == Switch::On,
+            "stepper" => self.stepper = Value::parse(value, role)?,
+            "filter" => self.filter = Value::parse(value, role)?,
+            "combine" => self.combine = Value::parse(value, role)?,
+            "direction" => self.direction = Value::parse(value, role)?,
             _ => {
                 let keys = Self::settings().into_iter().map(|(key, _)| key);
                 let presets = Self::PRESETS.map(|(name, _)| name);
@@ -137,30 +158,24 @@ impl fmt::Display for Profile {
         let from_fast = self.settings_after(true);
         let arithmetic = if from_fast.len() < from_exact.len() { from_fast } else { from_exact };
 
-        fn unless_default<T: PartialEq>(key: &str, choices: &[(&str, T)], value: T) -> Vec<String> {
-            let others = choices[1..].iter().filter(|(_, choice)| *choice == value);
-            others.map(|(name, _)| format!("{key}={name}")).collect()
-        }
-        let formulas = [
-            unless_default("stepper", &STEPPERS, self.stepper),
-            unless_default("filter", &FILTERS, self.filter),
-        ]
-        .concat();
+        let formulas = [self.stepper.setting("stepper"), self.filter.setting("filter")];
+        let formulas: Vec<_> = formulas.into_iter().flatten().collect();
         let preset = Self::PRESETS.iter().find(|(_, settings)| *settings == formulas.join(","));
         let formulas = preset.map_or(formulas, |(name, _)| vec![(*name).to_owned()]);
-        let combine = unless_default("combine", &COMBINES, self.combine);
-        let direction = unless_default("direction", &DIRECTIONS, self.direction);
-        f.write_str(&[arithmetic, formulas, combine, direction].concat().join(","))
+        let others = [self.combine.setting("combine"), self.direction.setting("direction")];
+        f.write_str(
+            &[arithmetic, formulas, others.into_iter().flatten().collect()].concat().join(","),
+        )
     }
 }
 
 impl Profile {
     /// The settings of its arithmetic, starting from `fast` or from the default.
     fn settings_after(&self, fast: bool) -> Vec<String> {
-        let precision = |approximate: bool| PRECISIONS[usize::from(approximate)].0;
+        let value: &str = if fast { Precision::Exact } else { Precision::Approx }.into();
         let mut settings = Vec::from_iter(fast.then(|| "fast".to_owned()));
         for family in Family::ALL {
-            let (name, value) = (family.name(), precision(!fast));
+            let name = family.name();
             let (changed, kept): (Vec<Site>, Vec<Site>) =
                 Site::with(family).partition(|&site| self.is_approximate(family, site) != fast);
             if kept.is_empty() {
@@ -171,7 +186,8 @@ impl Profile {
             }
         }
         if self.ftz != fast {
-            settings.push(format!("ftz={}", SWITCH[usize::from(self.ftz)].0));
+            let value: &str = if self.ftz { Switch::On } else { Switch::Off }.into();
+            settings.push(format!("ftz={value}"));
         }
         settings
     }

@@ -1,7 +1,12 @@
 //! The names of the calls that can be approximate, and of the places that make them.
 
+use strum::{EnumCount, IntoStaticStr, VariantArray};
+
+use crate::names::variants;
+
 /// Functions that are made approximate together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumCount, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Family {
     /// Sine and cosine.
     Trig,
@@ -17,22 +22,17 @@ pub enum Family {
 
 impl Family {
     /// Every family.
-    pub const ALL: [Self; 5] = [Self::Trig, Self::Sqrt, Self::Div, Self::Log, Self::Tanh];
+    pub const ALL: [Self; Self::COUNT] = variants();
 
     /// Its name in a spec.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Trig => "trig",
-            Self::Sqrt => "sqrt",
-            Self::Div => "div",
-            Self::Log => "log",
-            Self::Tanh => "tanh",
-        }
+        self.into()
     }
 }
 
 /// A place in the fit whose calls can be made approximate on their own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumCount, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Site {
     /// From φ and θ to a direction, and back.
     Direction,
@@ -47,6 +47,7 @@ pub enum Site {
     /// Multiple scattering.
     Scattering,
     /// Energy loss and straggling.
+    #[strum(serialize = "eloss")]
     EnergyLoss,
     /// The forward filter.
     Filter,
@@ -56,17 +57,7 @@ pub enum Site {
 
 impl Site {
     /// Every site, in the order of a step.
-    pub const ALL: [Self; 9] = [
-        Self::Direction,
-        Self::Helix,
-        Self::Crossing,
-        Self::Surface,
-        Self::Jacobian,
-        Self::Scattering,
-        Self::EnergyLoss,
-        Self::Filter,
-        Self::Smoother,
-    ];
+    pub const ALL: [Self; Self::COUNT] = variants();
 
     /// The sites that call `family` in some formulation.
     pub fn with(family: Family) -> impl Iterator<Item = Self> {
@@ -75,37 +66,33 @@ impl Site {
 
     /// Its name in a spec.
     pub fn name(self) -> &'static str {
-        self.facts().0
+        self.into()
     }
 
     /// What is computed there.
     pub fn purpose(self) -> &'static str {
-        self.facts().1
+        self.facts().0
     }
 
     /// The families that it calls in some formulation.
     pub fn families(self) -> &'static [Family] {
-        self.facts().2
+        self.facts().1
     }
 
-    fn facts(self) -> (&'static str, &'static str, &'static [Family]) {
+    fn facts(self) -> (&'static str, &'static [Family]) {
         use Family::{Div, Log, Sqrt, Tanh, Trig};
         match self {
-            Self::Direction => (
-                "direction",
-                "from φ and θ to a direction, and back",
-                &[Trig, Sqrt, Div, Log, Tanh],
-            ),
-            Self::Helix => ("helix", "the curve between two surfaces", &[Trig, Sqrt, Div]),
-            Self::Crossing => ("crossing", "the search for the next surface", &[Div]),
-            Self::Surface => {
-                ("surface", "coordinates on cylinders, discs and lines", &[Trig, Sqrt, Div])
+            Self::Direction => {
+                ("from φ and θ to a direction, and back", &[Trig, Sqrt, Div, Log, Tanh])
             }
-            Self::Jacobian => ("jacobian", "the Jacobian's projection on a surface", &[Sqrt, Div]),
-            Self::Scattering => ("scattering", "multiple scattering", &[Sqrt, Div, Log]),
-            Self::EnergyLoss => ("eloss", "energy loss and straggling", &[Sqrt, Div, Log]),
-            Self::Filter => ("filter", "the forward filter", &[Div]),
-            Self::Smoother => ("smoother", "the backward filter and the combination", &[Div]),
+            Self::Helix => ("the curve between two surfaces", &[Trig, Sqrt, Div]),
+            Self::Crossing => ("the search for the next surface", &[Div]),
+            Self::Surface => ("coordinates on cylinders, discs and lines", &[Trig, Sqrt, Div]),
+            Self::Jacobian => ("the Jacobian's projection on a surface", &[Sqrt, Div]),
+            Self::Scattering => ("multiple scattering", &[Sqrt, Div, Log]),
+            Self::EnergyLoss => ("energy loss and straggling", &[Sqrt, Div, Log]),
+            Self::Filter => ("the forward filter", &[Div]),
+            Self::Smoother => ("the backward filter and the combination", &[Div]),
         }
     }
 }
