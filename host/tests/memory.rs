@@ -100,3 +100,8 @@ fn a_part_whose_state_unpacks_too_far() {
         {"format": 1, "shard": [0, 1], "tolerance": 0.1, "origin": {}, "state": state}});
     assert_refused("merge", part.to_string().as_bytes(), "damaged");
 }
+
+#[test]
+fn more_tracks_than_a_benchmark_can_hold() {
+    assert_refused("bench --tracks 20000000", b"", "20000000 tracks take about 80.0 GB");
+}

@@ -108,6 +108,17 @@ impl Profile {
         *self != self.formulation()
     }
 
+    /// The same formulas with every approximation, as the preset `fast` has them.
+    pub fn with_fast_math(mut self) -> Self {
+        Family::ALL.into_iter().for_each(|family| self.set_everywhere(family, true));
+        Self { ftz: true, ..self }
+    }
+
+    /// The profile of its reference: exact, with the same stepper and filter.
+    pub fn reference(&self) -> Self {
+        Self { stepper: self.stepper, filter: self.filter, ..Self::EXACT }
+    }
+
     /// The same formulas in exact arithmetic.
     pub fn formulation(&self) -> Self {
         Self { approximate: Default::default(), ftz: false, ..*self }

@@ -54,10 +54,7 @@ impl Conditions {
             return Ok(None);
         }
         let Versioned { format, content: () } = json::read(&path, WHAT)?;
-        if format != Self::FORMAT {
-            let cause = format!("it has format {format}, and we read format {}", Self::FORMAT);
-            return Err(Error::new(&path, cause).advise("use a newer helixfit"));
-        }
+        json::check_format(&path, format.into(), Self::FORMAT.into())?;
         json::read(&path, WHAT).map(Some)
     }
 }

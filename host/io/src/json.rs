@@ -24,6 +24,15 @@ pub fn read_outlined<Outline: DeserializeOwned, T: DeserializeOwned>(
     })
 }
 
+/// Refuses a file of our own whose `format` is not one from 1 to the `latest`.
+pub fn check_format(path: &Path, format: u64, latest: u64) -> Result<(), Error> {
+    if (1..=latest).contains(&format) {
+        return Ok(());
+    }
+    let cause = format!("it has format {format}, and this release reads up to format {latest}");
+    Err(Error::new(path, cause).advise("use a newer helixfit, such as the one that wrote it"))
+}
+
 fn parse<T: DeserializeOwned>(
     path: &Path,
     what: &str,

@@ -2,14 +2,19 @@
 //!
 //! This crate shows what `helixfit-study` has measured. It must not fit or measure anything itself.
 
-mod comparison_json;
-mod comparison_text;
-mod conclusion;
+mod bench;
+mod comparison;
+mod cuda_advice;
+mod explain;
 mod fits_csv;
 mod html;
+pub mod text;
+mod tune;
+mod vocabulary;
 
-pub use comparison_json::comparison_json;
-pub use comparison_text::{comparison_text, quality_text};
-pub use conclusion::conclusion;
+pub use bench::{bench_text, changes_text, hepscore_summary};
+pub use comparison::{comparison_json, comparison_text, quality_text};
+pub use explain::{course_json, course_text, explanation_json, explanation_text};
 pub use fits_csv::{FitsCsv, StatesCsv};
 pub use html::comparison_html;
+pub use tune::{tuning_json, tuning_text};

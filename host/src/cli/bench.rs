@@ -6,7 +6,9 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail, ensure};
 use clap::{Args, value_parser};
 use helixfit::{Spec, backend};
+use helixfit_report::{bench_text, changes_text, hepscore_summary};
 use helixfit_study::bench::{Benchmark, Changes, Results, Workload};
+use helixfit_study::machine::free_memory;
 use indicatif::ProgressBar;
 
 use super::Ending;
@@ -15,6 +17,9 @@ use super::output::{Sink, report, warn};
 
 /// Of your own tracks, no more than these are timed unless `--tracks` says so.
 const MOST_TRACKS: usize = 50_000;
+
+/// What a timed track of a dozen hits takes in memory, with its columns and its fits.
+const BYTES_PER_TRACK: u64 = 4000;
 
 const EXAMPLES: &str = "\
 Without DIR it runs the standard workloads, gives their score and projects other cards. An option
@@ -39,7 +44,7 @@ pub struct Bench {
     /// The number of timed runs
     #[arg(long, value_name = "N", default_value_t = 7, value_parser = value_parser!(u16).range(1..))]
     repeats: u16,
-    /// Time this many tracks: the first of DIR, repeated if it has fewer [default: at most 50000]
+    /// Time this many tracks: the first of DIR, repeated if it has fewer. Up to 20 million, at 4 kB of memory each [default: at most 50000]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=20_000_000))]
     tracks: Option<u32>,
     /// Time each of these numbers of threads
@@ -82,11 +87,25 @@ pub(super) fn to_time(mut specs: Vec<Spec>) -> Result<Vec<Spec>> {
     Ok(specs)
 }
 
+/// Refuses a number of `tracks` that cannot be held.
+fn check_memory(tracks: u32) -> Result<()> {
+    let needed = u64::from(tracks) * BYTES_PER_TRACK;
+    let advice = format!("{tracks} tracks take about {:.1} GB of memory", needed as f64 / 1e9);
+    if let Some(free) = free_memory().filter(|&free| free < needed) {
+        let limit = free / BYTES_PER_TRACK;
+        bail!("{advice}; the limit with what is free now is --tracks {limit}");
+    }
+    let is_granted = Vec::<u8>::new().try_reserve_exact(needed as usize).is_ok();
+    ensure!(is_granted, "{advice}, which is beyond this process's limit; lower --tracks");
+    Ok(())
+}
+
 impl Bench {
     pub(super) fn run(self) -> Result<Ending> {
         if let [old, new] = &self.compare[..] {
             return self.compare(old, new);
         }
+        self.tracks.map_or(Ok(()), check_memory)?;
         let is_standard = self.input.is_default() && self.tracks.is_none();
         ensure!(
             is_standard || self.summary.is_none(),
@@ -127,8 +146,8 @@ impl Bench {
             bail!("none of the tracks can be fitted, so there is nothing to project");
         }
         let replaced = summary.as_ref().is_some_and(Sink::is_stdout);
-        summary.map_or(Ok(()), |sink| sink.json(&results.hepscore_summary()))?;
-        report(if replaced { String::new() } else { results.to_string() }, json, &results)?;
+        summary.map_or(Ok(()), |sink| sink.json(&hepscore_summary(&results)))?;
+        report(if replaced { String::new() } else { bench_text(&results) }, json, &results)?;
         Ok(if is_standard && !results.all_are_scored() {
             Ending::CheckFailed
         } else {
@@ -174,7 +193,7 @@ impl Bench {
             old.display(),
             new.display()
         ))?;
-        report(&changes, json, &changes)?;
+        report(changes_text(&changes), json, &changes)?;
         Ok(if self.check && changes.any_is_worse() { Ending::CheckFailed } else { Ending::Done })
     }
 }

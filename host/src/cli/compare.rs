@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use helixfit::Spec;
 use helixfit_report::{comparison_html, comparison_json, comparison_text};
-use helixfit_study::compare::{Comparer, Comparison, Origin, Part, default_specs};
+use helixfit_study::compare::{Comparer, Comparison, Origin, Shard, default_specs};
 
 use super::Ending;
 use super::input::Input;
@@ -59,8 +59,9 @@ impl Compare {
         comparer.notices().for_each(warn);
         job.stream(|tracks| Ok(comparer.add(&tracks)?))?;
 
-        let comparison = comparer.finish();
-        let part = shard.map(|shard| Part::new(&comparison, origin.clone(), shard, self.tolerance));
+        let comparison = comparer.finish()?;
+        let part =
+            shard.map(|shard| Shard::new(&comparison, origin.clone(), shard, self.tolerance));
         outlets.deliver(&comparison, &origin, self.tolerance, part)
     }
 }
@@ -108,7 +109,7 @@ impl Outlets {
         comparison: &Comparison,
         origin: &Origin,
         tolerance: f64,
-        part: Option<Part>,
+        part: Option<Shard>,
     ) -> Result<Ending> {
         comparison.references[0].quality.warnings().into_iter().for_each(warn);
         let mut text = comparison_text(comparison, tolerance);

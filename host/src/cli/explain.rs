@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use clap::Args;
-use helixfit::Spec;
 use helixfit::event::Track;
+use helixfit::{Spec, Tracks};
+use helixfit_report::{course_json, course_text, explanation_json, explanation_text};
 use helixfit_study::explain::{explain, follow};
 use helixfit_study::trial::Draw;
 
@@ -51,30 +52,31 @@ impl Explain {
         let (detector, options, spec) = (job.sample.detector(), &job.options, &self.backend);
         if let Some((event, id)) = &self.track {
             let course = follow(detector, options, spec, &find(&job, *event, id)?, self.tolerance)?;
-            report(&course, json, &course.json())?;
+            report(course_text(&course, detector), json, &course_json(&course, detector))?;
         } else {
             let tracks = draw(&job, self.max_tracks)?;
-            let explanation = explain(detector, options, spec, &tracks, self.tolerance)?;
-            report(&explanation, json, &explanation.json())?;
+            let explanation = explain(options, spec, &tracks, self.tolerance)?;
+            report(explanation_text(&explanation), json, &explanation_json(&explanation))?;
         }
         Ok(Ending::Done)
     }
 }
 
 /// At most `limit` of the job's tracks, in no order.
-pub(super) fn draw(job: &Job, limit: u32) -> Result<Vec<Track>> {
+pub(super) fn draw(job: &Job, limit: u32) -> Result<Tracks> {
     let mut draw = Draw::new(limit as usize);
     job.stream(|tracks| {
-        draw.offer(tracks);
+        draw.offer(&tracks);
         Ok(())
     })?;
-    Ok(draw.finish())
+    Ok(draw.finish(job.sample.detector()))
 }
 
 fn find(job: &Job, event: u64, id: &str) -> Result<Track> {
     let mut in_event = Vec::new();
     job.stream(|tracks| {
-        in_event.extend(tracks.into_iter().filter(|track| track.event == event));
+        in_event
+            .extend(tracks.iter().filter(|track| track.event() == event).map(|it| it.to_track()));
         Ok(())
     })?;
     let found = in_event.iter().find(|track| track.id.to_string() == id).cloned();

@@ -1,12 +1,11 @@
 //! `helixfit fit`
 
-use std::mem::{replace, swap, take};
+use std::mem::{replace, swap};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use helixfit::event::Track;
-use helixfit::{Fitter, Spec};
+use helixfit::{Fits, Fitter, Spec, Tracks};
 use helixfit_report::{FitsCsv, StatesCsv, quality_text};
 use helixfit_study::statistics::Quality;
 
@@ -58,23 +57,24 @@ impl Fit {
             out.write(|out| FitsCsv::rows(out, fits))?;
             states.iter_mut().try_for_each(|states| states.write(|out| StatesCsv::rows(out, fits)))
         };
-        let mut deliver = |tracks: Vec<Track>, fits: &[helixfit::Fit]| {
-            let count = |(track, fit)| quality.add(&job.options, &track, fit);
-            rayon::join(|| write(fits), || tracks.into_iter().zip(fits).for_each(count)).0
+        let mut deliver = |tracks: &Tracks, fits: &Fits| {
+            let count = || quality.add(&job.options, tracks, fits);
+            rayon::join(|| write(&Vec::from_iter(fits.iter())), count).0
         };
         // While one block is fitted, the next is read and the last is written.
-        let (mut last, mut written, mut fits) = (Vec::new(), Vec::new(), Vec::new());
+        let mut last = Tracks::new(job.sample.detector());
+        let (mut written, mut fits) = (Fits::default(), Fits::default());
         let digest = job.blocks(|tracks| {
             let (delivered, fitted) = rayon::join(
-                || deliver(take(&mut last), &written),
-                || fitter.fit_into(&tracks, &mut fits),
+                || deliver(&last, &written),
+                || fitter.fit_columns_into(&tracks, &mut fits),
             );
             delivered.and(fitted.map_err(Into::into))?;
             last = tracks;
             swap(&mut fits, &mut written);
             Ok(())
         })?;
-        deliver(last, &written)?;
+        deliver(&last, &written)?;
         job.summarise(digest);
         states.map_or(Ok(()), Sink::commit)?;
         out.commit()?;

@@ -1,8 +1,8 @@
 //! An opened input, and going through its tracks.
 
 use anyhow::{Result, ensure};
-use helixfit::Options;
 use helixfit::event::Track;
+use helixfit::{Options, Tracks};
 use helixfit_study::sample::{Digest, Sample};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -23,7 +23,7 @@ impl Job {
     pub fn first(&self, count: usize) -> Result<(Vec<Track>, bool)> {
         let mut tracks = Vec::new();
         let streamed = self.stream(|block| {
-            tracks.extend(block);
+            tracks.extend(block.to_vec());
             ensure!(tracks.len() <= count, "there are enough tracks");
             Ok(())
         });
@@ -38,12 +38,12 @@ impl Job {
     }
 
     /// Hands `take` the tracks a block at a time, with progress on a terminal, then says what was read.
-    pub fn stream(&self, take: impl FnMut(Vec<Track>) -> Result<()>) -> Result<()> {
+    pub fn stream(&self, take: impl FnMut(Tracks) -> Result<()>) -> Result<()> {
         self.blocks(take).map(|digest| self.summarise(digest))
     }
 
     /// The same without saying it.
-    pub fn blocks(&self, mut take: impl FnMut(Vec<Track>) -> Result<()>) -> Result<Digest> {
+    pub fn blocks(&self, mut take: impl FnMut(Tracks) -> Result<()>) -> Result<Digest> {
         let style = ProgressStyle::with_template("{bar:40} {pos} of {len} events, {eta} left")?;
         let bar = ProgressBar::new(self.sample.event_numbers().len() as u64).with_style(style);
         let streamed = self

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use helixfit_report::{tuning_json, tuning_text};
 use helixfit_study::tune::{Costing, tune};
 
 use super::Ending;
@@ -32,9 +33,9 @@ pub struct Tune {
 impl Tune {
     pub(super) fn run(self) -> Result<Ending> {
         let (job, json) = (self.input.open()?, Sink::optional(self.json.as_deref())?);
-        let (detector, tracks) = (job.sample.detector(), draw(&job, self.max_tracks)?);
-        let tuning = tune(detector, &job.options, &tracks, self.tolerance, Costing::best())?;
-        report(&tuning, json, &tuning.json())?;
+        let tracks = draw(&job, self.max_tracks)?;
+        let tuning = tune(&job.options, &tracks, self.tolerance, Costing::best())?;
+        report(tuning_text(&tuning), json, &tuning_json(&tuning))?;
         Ok(Ending::Done)
     }
 }

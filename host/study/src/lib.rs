@@ -5,12 +5,14 @@
 
 pub mod bench;
 pub mod compare;
+pub mod digits;
 pub mod explain;
 pub mod functions;
-mod machine;
+pub mod machine;
 pub mod projection;
 pub mod sample;
+pub mod shifts;
 pub mod statistics;
-pub mod text;
 pub mod trial;
+pub mod truth;
 pub mod tune;

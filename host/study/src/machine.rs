@@ -8,7 +8,8 @@ use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 /// The host, and its card if one can be used.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Machine {
+#[allow(missing_docs)]
+pub struct Machine {
     pub cpu: String,
     pub architecture: String,
     pub physical_cores: Option<usize>,
@@ -19,9 +20,11 @@ pub(crate) struct Machine {
     pub card: Option<Card>,
 }
 
+/// An NVIDIA card.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Card {
+#[allow(missing_docs)]
+pub struct Card {
     pub name: String,
     pub compute_capability: u32,
     /// The newest version of CUDA that the driver supports.
@@ -31,7 +34,7 @@ pub(crate) struct Card {
 }
 
 impl Machine {
-    pub fn this() -> Self {
+    pub(crate) fn this() -> Self {
         let wanted = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
         let system = System::new_with_specifics(wanted);
         Self {
@@ -44,6 +47,14 @@ impl Machine {
             card: card(),
         }
     }
+}
+
+/// The bytes of memory that are not in use, within the limit of this process's control group.
+pub fn free_memory() -> Option<u64> {
+    let wanted = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
+    let system = System::new_with_specifics(wanted);
+    let allowed = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
+    Some(system.available_memory().min(allowed)).filter(|&bytes| bytes > 0)
 }
 
 /// The processor's brand, or else its architecture.

@@ -6,6 +6,7 @@ use helixfit_engine::Error;
 use helixfit_io::{Census, Dataset, Event, Source};
 use helixfit_model::detector::{Detector, builtin};
 use helixfit_model::event::Track;
+use helixfit_model::tracks::Tracks;
 use helixfit_simulate::{Settings, Simulator};
 
 /// A block has whole events, and is handed over once it has this many tracks for each thread.
@@ -98,9 +99,9 @@ impl Sample {
     }
 
     /// Reads one event, of any shard.
-    pub fn event(&self, number: u64) -> Result<Event, Error> {
+    pub fn event(&self, number: u64) -> Result<Event<Tracks>, Error> {
         Ok(match &self.events {
-            Events::Files(dataset) => dataset.read_event(number)?,
+            Events::Files(dataset) => dataset.read_columns(number)?,
             Events::Simulated(detector, settings) => {
                 simulate(&Simulator::new(detector, settings)?, number)
             }
@@ -112,13 +113,13 @@ impl Sample {
     /// `take` has the first, on which backends are timed.
     pub fn stream<E: From<Error>>(
         &self,
-        mut take: impl FnMut(Vec<Track>, usize) -> Result<(), E>,
+        mut take: impl FnMut(Tracks, usize) -> Result<(), E>,
     ) -> Result<Digest, E> {
         let mut digest = Digest::default();
-        let read: Box<dyn Fn(u64) -> Result<Event, Error> + Sync> = match &self.events {
+        let read: Box<dyn Fn(u64) -> Result<Event<Tracks>, Error> + Sync> = match &self.events {
             Events::Files(dataset) => {
                 digest.notes = dataset.notes().to_vec();
-                Box::new(|number| Ok(dataset.read_event(number)?))
+                Box::new(|number| Ok(dataset.read_columns(number)?))
             }
             Events::Simulated(detector, settings) => {
                 let simulator = Simulator::new(detector, settings).map_err(Error::from)?;
@@ -126,7 +127,8 @@ impl Sample {
             }
         };
 
-        let mut blocks = Blocks { read: &read, numbers: &self.numbers, done: 0, tracks: 0, digest };
+        let (detector, numbers) = (self.detector(), &self.numbers);
+        let mut blocks = Blocks { read: &read, detector, numbers, done: 0, tracks: 0, digest };
         let (mut next, mut is_first) = (blocks.next(), true);
         while let Some(block) = next.take() {
             let (block, done) = (block?, blocks.done);
@@ -143,11 +145,11 @@ impl Sample {
         Ok(blocks.digest)
     }
 
-    /// All of its tracks at once.
+    /// All of its tracks at once, each by itself.
     pub fn tracks(&self) -> Result<Vec<Track>, Error> {
         let mut tracks = Vec::new();
         self.stream(|block, _| {
-            tracks.extend(block);
+            tracks.extend(block.to_vec());
             Ok::<_, Error>(())
         })?;
         Ok(tracks)
@@ -156,7 +158,8 @@ impl Sample {
 
 /// Reads events on all threads, and joins their tracks into blocks.
 struct Blocks<'a> {
-    read: &'a (dyn Fn(u64) -> Result<Event, Error> + Sync),
+    read: &'a (dyn Fn(u64) -> Result<Event<Tracks>, Error> + Sync),
+    detector: &'a Detector,
     numbers: &'a [u64],
     /// The events that have been read, and their tracks.
     done: usize,
@@ -165,10 +168,10 @@ struct Blocks<'a> {
 }
 
 impl Blocks<'_> {
-    fn fill(&mut self) -> Result<Vec<Track>, Error> {
+    fn fill(&mut self) -> Result<Tracks, Error> {
         let threads = rayon::current_num_threads();
         let wanted = MOST_TRACKS.min(TRACKS_PER_THREAD * threads);
-        let mut block = Vec::new();
+        let mut block = Tracks::new(self.detector);
         while block.len() < wanted && self.done < self.numbers.len() {
             // As many events as should fill the block, going by those so far, which may mislead.
             let likely = ((wanted - block.len()) * self.done).div_ceil(self.tracks.max(1));
@@ -185,7 +188,7 @@ impl Blocks<'_> {
                     }
                 }
                 self.tracks += event.tracks.len();
-                block.extend(event.tracks);
+                block.extend(event.tracks.iter());
             }
             self.done += count;
         }
@@ -194,18 +197,18 @@ impl Blocks<'_> {
 }
 
 impl Iterator for Blocks<'_> {
-    type Item = Result<Vec<Track>, Error>;
+    type Item = Result<Tracks, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
         (self.done < self.numbers.len()).then(|| self.fill())
     }
 }
 
-fn simulate(simulator: &Simulator, number: u64) -> Event {
-    let event = simulator.event(number);
+fn simulate(simulator: &Simulator, number: u64) -> Event<Tracks> {
+    let event = simulator.event_columns(number);
     let mut census = Census::default();
     (census.events, census.empty_events) = (1, event.tracks.is_empty().into());
-    census.measurements = event.tracks.iter().map(|track| track.measurements.len() as u64).sum();
+    census.measurements = event.tracks.readings().len() as u64;
     census.particles_without_hits = event.missed.len() as u64;
     Event::new(number, event.tracks, census)
 }

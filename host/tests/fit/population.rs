@@ -40,7 +40,8 @@ fn assert_sound(spec: &str, tracks: usize, margin: f64) {
         assert!(solution.covariance.cholesky().is_some() && solution.perigee.norm().is_finite());
         assert!(solution.chi2 >= 0.0 && solution.repairs == 0);
         if pt > 1.0 {
-            quality.add(&stage.options, track, fit);
+            let track = helixfit::Tracks::of(&stage.detector, [track]);
+            quality.add(&stage.options, &track, &[fit].into_iter().collect());
             deciles[((probability(solution.chi2, solution.ndf) * 10.0) as usize).min(9)] += 10.0;
         }
     }

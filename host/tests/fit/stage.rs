@@ -85,9 +85,8 @@ impl Stage {
 
     pub fn quality(&self, spec: &str) -> Quality {
         let mut quality = Quality::default();
-        for (track, fit) in self.tracks.iter().zip(self.fit(spec)) {
-            quality.add(&self.options, track, &fit);
-        }
+        let tracks = helixfit::Tracks::of(&self.detector, &self.tracks);
+        quality.add(&self.options, &tracks, &self.fit(spec).iter().collect());
         quality
     }
 }

@@ -6,7 +6,7 @@ use helixfit_core::batch::{Batch, Results, Tables};
 use helixfit_core::fit::Plan;
 use helixfit_device::{audit::audit, kernels, ptx};
 use helixfit_engine::fit::navigate;
-use helixfit_study::compare::shift;
+use helixfit_study::shifts::difference;
 
 use crate::{TRACKER, simulate, spec};
 
@@ -18,8 +18,10 @@ fn fit(text: &str, options: &Options, tracks: &[Track]) -> Vec<Fit> {
 fn p99(text: &str, tracks: &[Track]) -> f64 {
     let [own, reference] = [text, "f64"].map(|text| fit(text, &Options::default(), tracks));
     let pairs = own.into_iter().zip(reference);
-    let mut shifts: Vec<_> =
-        pairs.map(|(a, b)| shift(&a.result.unwrap(), &b.result.unwrap()).amax()).collect();
+    let mut shifts: Vec<_> = pairs
+        .map(|(a, b)| [a, b].map(|fit| fit.result.unwrap()))
+        .map(|[a, b]| difference(&a.perigee, &b.perigee).component_div(&b.sigmas()).amax())
+        .collect();
     shifts.sort_by(f64::total_cmp);
     shifts[shifts.len() * 99 / 100]
 }

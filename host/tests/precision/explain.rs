@@ -1,12 +1,14 @@
 use helixfit::fit::Role;
-use helixfit::{Options, Status};
+use helixfit::{Options, Status, Tracks};
 use helixfit_core::algebra::Part;
+use helixfit_report::{course_text, explanation_text};
 use helixfit_study::explain::{Course, Explanation, Stage, Suspect, explain, follow};
 
 use crate::{TRACKER, simulate, spec};
 
 fn explained(text: &str, pt: f64) -> Explanation {
-    explain(&TRACKER, &Options::default(), &spec(text), &simulate(128, pt), 0.1).unwrap()
+    explain(&Options::default(), &spec(text), &Tracks::of(&TRACKER, &simulate(128, pt)), 0.1)
+        .unwrap()
 }
 
 /// The courses of some tracks of 0.6 GeV.
@@ -43,7 +45,7 @@ fn traccc_in_f32_is_blamed_on_the_absolute_vectors_of_its_smoother() {
     assert_eq!(explanation.parts[0].suspect, Suspect::Rounding(Part::Smoother));
     let swap = explanation.swaps.iter().find(|swap| swap.setting == "combine=differences");
     assert!(swap.unwrap().effect.shift < 0.2 * explanation.whole.shift);
-    assert!(explanation.conclusion().contains("Without the smoother's absolute vectors"));
+    assert!(explanation_text(&explanation).contains("Without the smoother's absolute vectors"));
 }
 
 #[test]
@@ -51,7 +53,7 @@ fn a_site_made_bad_on_purpose_is_found() {
     // The approximate tanh has 11 bits, and only `direction=eta` calls it.
     let explanation = explained("cuda-f32:fast,direction=eta", 10.0);
     assert_eq!(explanation.approximations[0].suspect.to_string(), "tanh@direction");
-    assert!(explanation.to_string().contains("cuda-f32 was run as cpu-f32"));
+    assert!(explanation_text(&explanation).contains("cuda-f32 was run as cpu-f32"));
 }
 
 #[test]
@@ -79,5 +81,5 @@ fn a_track_that_is_lost_is_followed_as_far_as_it_gets() {
     assert_eq!(lost.stations[0].role, [Role::Measured; 2]);
     assert_eq!(lost.status[1], Status::Ok);
     assert!(lost.stations[0].shifts.is_some());
-    assert!(lost.perigee.is_none() && lost.to_string().contains("<- they part"));
+    assert!(lost.perigee.is_none() && course_text(lost, &TRACKER).contains("<- they part"));
 }

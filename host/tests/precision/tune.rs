@@ -1,21 +1,23 @@
-use helixfit::Options;
 use helixfit::event::Track;
-use helixfit_study::compare::{Comparer, Verdict};
+use helixfit::{Options, Tracks};
+use helixfit_report::{tuning_json, tuning_text};
+use helixfit_study::compare::Comparer;
+use helixfit_study::shifts::Verdict;
 use helixfit_study::trial::Draw;
 use helixfit_study::tune::{Costing, Tuning, tune};
 
 use crate::{TRACKER, simulate, spec};
 
 fn tuned(tracks: &[Track], tolerance: f64) -> Tuning {
-    tune(&TRACKER, &Options::default(), tracks, tolerance, Costing::Modelled).unwrap()
+    tune(&Options::default(), &Tracks::of(&TRACKER, tracks), tolerance, Costing::Modelled).unwrap()
 }
 
 /// What `compare` says of a card's spec.
 fn verdict(card: &str, tracks: &[Track], tolerance: f64) -> Verdict {
     let twin = spec(&card.replace("cuda", "cpu"));
     let mut comparer = Comparer::new(&TRACKER, &Options::default(), &[twin]).unwrap();
-    comparer.add(tracks).unwrap();
-    let comparison = comparer.finish();
+    comparer.add(&Tracks::of(&TRACKER, tracks)).unwrap();
+    let comparison = comparer.finish().unwrap();
     comparison.verdict(&comparison.rows[0], tolerance)
 }
 
@@ -49,16 +51,16 @@ fn a_profile_that_fails_on_the_tracks_held_back_is_not_chosen() {
 #[test]
 fn a_tolerance_below_f32_has_no_profile_but_float_float_would_do() {
     let tuning = tuned(&simulate(240, 100.0), 1e-5);
-    assert!(tuning.json()["spec"].is_null());
+    assert!(tuning_json(&tuning)["spec"].is_null());
     assert!(tuning.obstacle().unwrap().contains("shifts by"));
-    assert!(tuning.to_string().contains("cuda-ff32 would do"));
+    assert!(tuning_text(&tuning).contains("cuda-ff32 would do"));
 }
 
 #[test]
 fn too_few_tracks_decide_nothing() {
     for tracks in [Vec::new(), simulate(150, 1.0)] {
         let tuning = tuned(&tracks, 0.1);
-        assert!(tuning.choice().is_none() && tuning.to_string().contains("cannot tell"));
+        assert!(tuning.choice().is_none() && tuning_text(&tuning).contains("cannot tell"));
     }
 }
 
@@ -68,9 +70,9 @@ fn a_draw_takes_from_the_whole_stream() {
     for event in 0..4 {
         let mut copy = track.clone();
         copy.event = event;
-        draw.offer(vec![copy; 1000]);
+        draw.offer(&Tracks::of(&TRACKER, [&copy; 1000]));
     }
-    let drawn = draw.finish();
+    let drawn = draw.finish(&TRACKER).to_vec();
     assert_eq!(drawn.len(), 400);
     for event in 0..4 {
         let count = drawn[..200].iter().filter(|track| track.event == event).count();
@@ -81,7 +83,12 @@ fn a_draw_takes_from_the_whole_stream() {
 #[test]
 #[ignore = "needs a card"]
 fn tuning_on_a_card_measures_its_costs() {
-    let tuning = tune(&TRACKER, &Options::default(), &simulate(2000, 10.0), 0.1, Costing::best());
+    let tuning = tune(
+        &Options::default(),
+        &Tracks::of(&TRACKER, &simulate(2000, 10.0)),
+        0.1,
+        Costing::best(),
+    );
     let tuning = tuning.unwrap();
     assert!(matches!(tuning.costing, Costing::Measured(_)));
     assert!(tuning.choice().unwrap().cost > 0.0);

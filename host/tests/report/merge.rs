@@ -74,7 +74,7 @@ fn parts_that_do_not_make_a_whole_are_refused_by_name() {
     };
     let state = folder.json("1.json")["part"]["state"].as_str().unwrap().to_owned();
     edit("copy.json", "/tolerance", 0.1.into());
-    edit("future.json", "/part/format", 2.into());
+    edit("future.json", "/part/format", 3.into());
     edit("release.json", "/part/origin/version", "0.0.1".into());
     edit("damaged.json", "/part/state", state[..state.len() - 8].into());
     edit("beyond.json", "/part/shard/0", 2.into());
@@ -89,7 +89,7 @@ fn parts_that_do_not_make_a_whole_are_refused_by_name() {
         ("count.json", "the number of shards: 3 against 2"),
         ("release.json", "the release of helixfit"),
         ("whole.json", "not a part"),
-        ("future.json", "format 2"),
+        ("future.json", "format 3"),
         ("damaged.json", "damaged"),
         ("beyond.json", "damaged"),
         ("cut.json", "cut off"),

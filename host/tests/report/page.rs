@@ -3,10 +3,11 @@
 use helixfit::detector::builtin;
 use helixfit::event::Track;
 use helixfit::simulate::{Settings, Simulator};
-use helixfit::{Fitter, Options};
+use helixfit::{Fitter, Options, Tracks};
 use helixfit_report::comparison_html;
-use helixfit_study::compare::{Comparer, Comparison, Layer, Origin, shift};
+use helixfit_study::compare::{Comparer, Comparison, Layer, Origin};
 use helixfit_study::sample::Sample;
+use helixfit_study::shifts::difference;
 
 use crate::command::Folder;
 
@@ -21,8 +22,8 @@ fn compare(tracks: &[Track]) -> Comparison {
     let (detector, specs) = (builtin::tracker(), [SPEC.parse().unwrap()]);
     let mut comparer =
         Comparer::new(&detector, &Options::default(), &specs).unwrap().with_details();
-    tracks.chunks(100).for_each(|block| comparer.add(block).unwrap());
-    comparer.finish()
+    tracks.chunks(100).for_each(|block| comparer.add(&Tracks::of(&detector, block)).unwrap());
+    comparer.finish().unwrap()
 }
 
 fn sections(page: &str) -> Vec<&str> {
@@ -38,11 +39,13 @@ fn the_details_agree_with_the_fits_taken_one_by_one() {
     });
     let shifts = own.iter().zip(&reference).zip(&tracks).filter_map(|((own, reference), track)| {
         let reference = reference.result.as_ref().ok()?;
-        Some((shift(own.result.as_ref().ok()?, reference), reference.perigee, track))
+        let moved = difference(&own.result.as_ref().ok()?.perigee, &reference.perigee);
+        Some((moved.component_div(&reference.sigmas()), reference.perigee, track))
     });
     let mut shifts: Vec<_> = shifts.collect();
     shifts.sort_by(|a, b| b.0.amax().total_cmp(&a.0.amax()));
-    let details = compare(&tracks).rows.remove(0).details;
+    let row = compare(&tracks).rows.remove(0);
+    let details = row.details;
 
     assert_eq!(details.worst.tracks().len(), 6);
     for (kept, (shift, _, track)) in details.worst.tracks().iter().zip(&shifts) {
@@ -52,16 +55,18 @@ fn the_details_agree_with_the_fits_taken_one_by_one() {
     }
     let positive: Vec<_> = shifts.iter().filter(|(_, perigee, _)| perigee[4] > 0.0).collect();
     let mean = positive.iter().map(|(shift, ..)| shift[4]).sum::<f64>() / positive.len() as f64;
-    assert!((details.by_charge[1][4].mean().unwrap() - mean).abs() < 1e-12);
-    for (bin, sizes) in &details.by_eta {
+    assert!(
+        (row.shifts.by_charge().last().unwrap().1.signed[4].mean().unwrap() - mean).abs() < 1e-12
+    );
+    for (bin, spread) in row.shifts.by_eta() {
         let is_within = |theta: f64| ((1.0 / theta.tan()).asinh() - bin.centre()).abs() < 0.25;
         let count = shifts.iter().filter(|(_, perigee, _)| is_within(perigee[3])).count();
-        assert_eq!(sizes[0].count(), count as u64);
+        assert_eq!(spread.size[0].count(), count as u64);
     }
-    for (bin, signed) in &details.by_phi {
+    for (bin, spread) in row.shifts.by_phi() {
         let is_within = |phi: f64| (phi - bin.centre()).abs() < std::f64::consts::FRAC_PI_8;
         let count = shifts.iter().filter(|(_, perigee, _)| is_within(perigee[2])).count();
-        assert_eq!(signed[0].count(), count as u64);
+        assert_eq!(spread.tracks(), count as u64);
     }
 }
 
@@ -125,7 +130,7 @@ fn a_million_tracks_make_a_page_under_3_mb() {
     let mut comparer = comparer.with_details().with_sweep();
     sample.stream(|tracks, _| comparer.add(&tracks)).unwrap();
 
-    let comparison = comparer.finish();
+    let comparison = comparer.finish().unwrap();
     let bytes = comparison_html(&comparison, &Origin::default(), 0.1).len();
     println!("{} tracks make {bytes} bytes", comparison.tracks);
     assert!(comparison.tracks > 990_000 && bytes < 3_000_000);
@@ -135,8 +140,8 @@ fn a_million_tracks_make_a_page_under_3_mb() {
 fn each_further_bit_halves_the_shift() {
     let detector = builtin::tracker();
     let mut comparer = Comparer::new(&detector, &Options::default(), &[]).unwrap().with_sweep();
-    comparer.add(&tracks(60)).unwrap();
-    let sweep = comparer.finish().sweep;
+    comparer.add(&Tracks::of(&detector, &tracks(60))).unwrap();
+    let sweep = comparer.finish().unwrap().sweep;
     let median = |bits| sweep.iter().find(|at| at.bits == bits).unwrap().shift.median().unwrap();
     let halvings = (median(20) / median(32)).log2();
     assert!((halvings - 12.0).abs() < 1.0, "{halvings}");

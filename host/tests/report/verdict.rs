@@ -6,9 +6,12 @@ use helixfit::detector::builtin;
 use helixfit::event::Track;
 use helixfit::fit::Solution;
 use helixfit::simulate::{Settings, Simulator};
-use helixfit::{Fit, Fitter, Options, Spec, Status};
-use helixfit_study::compare::{Shifts, Verdict, shift};
+use helixfit::{Fit, Fits, Fitter, Options, Spec, Status, Tracks};
+use helixfit_study::shifts::{Pair, Shifts, Verdict, eta};
 use helixfit_study::statistics::Quality;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use statrs::distribution::{ContinuousCDF, Normal};
 
 const TOLERANCE: f64 = 0.1;
 
@@ -32,16 +35,15 @@ fn judge_both(
     reference: impl Fn(usize, &mut Fit),
     own: impl Fn(usize, &mut Fit),
 ) -> Verdict {
-    let (mut shifts, mut quality) = (Shifts::default(), Quality::default());
-    for (i, (track, fit)) in FITTED.iter().enumerate().take(first) {
-        let mut base = fit.clone();
-        reference(i, &mut base);
-        let mut fit = base.clone();
+    let (mut fits, mut references) = (Fits::default(), Fits::default());
+    for (i, (_, fit)) in FITTED.iter().enumerate().take(first) {
+        let mut fit = fit.clone();
+        reference(i, &mut fit);
+        references.push(&fit);
         own(i, &mut fit);
-        quality.add(&Options::default(), track, &base);
-        shifts.add(track, &fit, &base);
+        fits.push(&fit);
     }
-    Verdict::of(&shifts, &quality, TOLERANCE)
+    Shifts::between(&fits, &references).verdict(TOLERANCE)
 }
 
 fn judge(own: impl Fn(usize, &mut Fit)) -> Verdict {
@@ -153,15 +155,102 @@ fn a_reference_that_fits_badly_is_inconclusive() {
     let spoilt =
         |spoil: fn(&mut Solution)| judge_both(300, |_, fit| spoil(solution(fit)), |_, _| {});
     assert_is(spoilt(|fit| fit.chi2 *= 3.0), "inconclusive", "the median χ²/ndf");
-    assert_is(spoilt(|fit| fit.perigee[4] *= -1.0), "inconclusive", "most charges");
-    assert_is(spoilt(|fit| fit.perigee[4] *= 2.0), "inconclusive", "2.00 times the true one");
     assert_is(judge_both(300, lose(100), |_, _| {}), "inconclusive", "100 of 300 tracks");
 }
 
 #[test]
 fn the_shift_of_phi_wraps_at_pi() {
-    let [mut a, mut b] = [0; 2].map(|_| FITTED[0].1.result.clone().unwrap());
-    let sigma = b.sigmas()[2];
-    (a.perigee[2], b.perigee[2]) = (sigma - std::f64::consts::PI, std::f64::consts::PI - sigma);
-    assert!((shift(&a, &b)[2] - 2.0).abs() < 1e-6);
+    let [mut a, mut b] = [0; 2].map(|_| Fits::from_iter([&FITTED[0].1]));
+    let sigma = b.sigmas(0)[2];
+    (a.perigee[0][2], b.perigee[0][2]) =
+        (sigma - std::f64::consts::PI, std::f64::consts::PI - sigma);
+    assert!((Pair::of(&a, &b, 0).shift().unwrap()[2] - 2.0).abs() < 1e-6);
+}
+
+/// The parameters of track `i`.
+fn perigee(i: usize) -> helixfit::nalgebra::Vector5<f64> {
+    FITTED[i].1.result.as_ref().unwrap().perigee
+}
+
+#[test]
+fn a_bias_that_is_odd_in_charge_or_lies_in_one_region_does_not_average_away() {
+    let odd = moved(2, |i| noise(i, 0.03) + 0.02 * perigee(i)[4].signum());
+    assert_is(odd, "fail", "σ for negative tracks");
+    let endcap = moved(3, |i| if eta(&perigee(i)) > 1.5 { 0.03 } else { 0.0 });
+    assert_is(endcap, "fail", "theta is biased by 0.030 σ for η from 1.5 to 2");
+    let sector = moved(0, |i| if (0.0..0.78).contains(&perigee(i)[2]) { -0.03 } else { 0.0 });
+    assert_is(sector, "fail", "σ for φ from 0.00 to 0.79");
+}
+
+#[test]
+fn large_shifts_in_one_region_fail_although_they_are_under_a_hundredth_of_all() {
+    let forward: Vec<_> = (0..1200).filter(|&i| eta(&perigee(i)) > 1.5).take(11).collect();
+    let verdict =
+        moved(1, |i| forward.iter().position(|&it| it == i).map_or(0.0, |k| noise(k, 0.3)));
+    assert_is(verdict, "fail", "loc1 shifts by 0.30 σ (p99) for η from 1.5 to 2");
+}
+
+#[test]
+fn pure_noise_passes_99_times_in_100() {
+    // Its 99th percentile is 0.077 σ, and the mean of a bin of 60 tracks scatters by 0.004 σ.
+    const WIDTH: f64 = 0.03;
+    const TRIES: usize = 1000;
+    let reference: Fits = FITTED.iter().skip(600).map(|(_, fit)| fit).collect();
+    let (mut random, normal) = (ChaCha8Rng::seed_from_u64(1), Normal::new(0.0, WIDTH).unwrap());
+    let passes = (0..TRIES).filter(|_| {
+        let mut fits = reference.clone();
+        for row in 0..fits.len() {
+            fits.perigee[row] +=
+                reference.sigmas(row).map(|it| it * normal.inverse_cdf(random.random()));
+        }
+        Shifts::between(&fits, &reference).verdict(TOLERANCE) == Verdict::Pass
+    });
+    let passes = passes.count();
+    println!("{passes} of {TRIES} pass");
+    assert!(100 * passes >= 99 * TRIES, "{passes} of {TRIES}");
+}
+
+#[test]
+fn another_route_has_no_shift_and_fails_on_more_than_one_track_in_a_thousand() {
+    let flipped = |count| {
+        judge(|i, fit| {
+            if i < count {
+                solution(fit).route ^= 1;
+                solution(fit).perigee[0] += 100.0;
+            }
+        })
+    };
+    assert_eq!(flipped(1), Verdict::Pass);
+    assert_is(flipped(2), "fail", "2 tracks cross other surfaces");
+}
+
+#[test]
+fn fits_without_a_perigee_are_passed_over() {
+    let without = |count| {
+        move |i, fit: &mut Fit| {
+            if i < count {
+                solution(fit).perigee.fill(f64::NAN);
+            }
+        }
+    };
+    assert_eq!(judge_both(300, without(200), |_, _| {}), Verdict::Pass);
+    assert_eq!(judge_both(300, |_, _| {}, without(3)), Verdict::Pass);
+    assert_is(
+        judge_both(300, without(201), |_, _| {}),
+        "inconclusive",
+        "99 tracks were fitted with a perigee",
+    );
+}
+
+#[test]
+fn a_reference_that_contradicts_the_truth_is_said_to_and_still_judges() {
+    let tracks = Tracks::of(&builtin::tracker(), FITTED.iter().map(|(track, _)| track));
+    for (factor, words) in [(-1.0, "most charges"), (2.0, "2.00 times the true one")] {
+        let mut fits: Fits = FITTED.iter().map(|(_, fit)| fit).collect();
+        fits.perigee.iter_mut().for_each(|perigee| perigee[4] *= factor);
+        let mut quality = Quality::default();
+        quality.add(&Options::default(), &tracks, &fits);
+        assert!(quality.disagreement_with_truth().unwrap().contains(words));
+        assert_eq!(Shifts::between(&fits, &fits).verdict(TOLERANCE), Verdict::Pass);
+    }
 }

@@ -11,8 +11,8 @@ use helixfit::{Fit, Fitter, Options, Spec};
 use helixfit_core::profile::Profile;
 use helixfit_device::run::Kernel;
 use helixfit_device::{Card, kernels};
-use helixfit_study::compare::Shifts;
-use helixfit_study::text::{Table, significant};
+use helixfit_study::shifts::Shifts;
+use helixfit_report::text::{Table, significant};
 use rayon::prelude::*;
 
 use crate::compiler::{Compiler, fp64};
@@ -66,7 +66,7 @@ pub fn table(card: &Arc<Card>) -> Result<Table> {
             row.extend([registers, local_bytes].map(|count| count.to_string()));
             row.push(rate.map_or("-".into(), |rate| significant(rate, 3)));
             for (tracks, references) in samples.iter().zip(&references) {
-                row.push(worst_p99(tracks, &fitter.fit(tracks)?, references));
+                row.push(worst_p99(&fitter.fit(tracks)?, references));
             }
             table.push(row);
         }
@@ -97,12 +97,8 @@ fn build<'a>(
 }
 
 /// The 99th percentile of the shift in σ, of the parameter for which it is largest.
-fn worst_p99(tracks: &[Track], fits: &[Fit], references: &[Fit]) -> String {
-    let mut shifts = Shifts::default();
-    for ((track, fit), reference) in tracks.iter().zip(fits).zip(references) {
-        shifts.add(track, fit, reference);
-    }
-    let worst = shifts.overall().size.iter().filter_map(|size| size.p99()).reduce(f64::max);
-    let worst = worst.map_or("-".into(), |shift| significant(shift, 2));
+fn worst_p99(fits: &[Fit], references: &[Fit]) -> String {
+    let shifts = Shifts::between(&fits.iter().collect(), &references.iter().collect());
+    let worst = shifts.overall().worst_p99().map_or("-".into(), |shift| significant(shift, 2));
     if shifts.lost == 0 { worst } else { format!("{worst} ({} lost)", shifts.lost) }
 }

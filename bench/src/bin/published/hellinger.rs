@@ -17,7 +17,7 @@ use helixfit_device::Card;
 use helixfit_device::graph::{Int, Op, Program, Tracer, Type};
 use helixfit_device::kernels::{input, output};
 use helixfit_device::run::Kernel;
-use helixfit_study::text::{Table, significant};
+use helixfit_report::text::{Table, significant};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 

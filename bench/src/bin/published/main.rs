@@ -9,7 +9,7 @@ mod tanh;
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
-use helixfit_study::text::Table;
+use helixfit_report::text::Table;
 
 /// Set helixfit's kernels beside nvcc's and beside published figures. NVCC names the compiler
 #[derive(Parser)]

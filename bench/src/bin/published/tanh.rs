@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use helixfit_study::functions::{Arguments, Evaluator, Function, Spacing, accuracy};
-use helixfit_study::text::{Table, significant};
+use helixfit_report::text::{Table, significant};
 
 /// Every `f32` from where tanh x rounds to x up to where it rounds to 1.
 const ARGUMENTS: Arguments =

@@ -76,11 +76,20 @@ impl Backend {
 
     /// The backend that gives the same bits without a card.
     pub fn on_cpu(self) -> Self {
-        match (self.place(), self.format()) {
-            (Place::Cuda, Format::F32) => Self::CpuF32,
-            (Place::Cuda, Format::F64) => Self::CpuF64,
-            (Place::Cuda, Format::Ff32) => Self::CpuFf32,
-            (Place::Reference | Place::Cpu, _) => self,
+        if self.is_cuda() { Self::of(Place::Cpu, self.format()) } else { self }
+    }
+
+    /// The backend of a place and a format. The reference has only the one format.
+    #[doc(hidden)]
+    pub fn of(place: Place, format: Format) -> Self {
+        match (place, format) {
+            (Place::Reference, _) => Self::Reference,
+            (Place::Cpu, Format::F32) => Self::CpuF32,
+            (Place::Cpu, Format::F64) => Self::CpuF64,
+            (Place::Cpu, Format::Ff32) => Self::CpuFf32,
+            (Place::Cuda, Format::F32) => Self::CudaF32,
+            (Place::Cuda, Format::F64) => Self::CudaF64,
+            (Place::Cuda, Format::Ff32) => Self::CudaFf32,
         }
     }
 }
@@ -114,8 +123,8 @@ pub struct Spec {
     profile: Profile,
     widths: Option<Widths>,
     simd: Simd,
-    /// How the user spelled it, if it was parsed.
-    typed: Option<String>,
+    /// What the user typed before and after the name of the backend, if it was parsed.
+    typed: Option<[String; 2]>,
 }
 
 /// Why a text is not a spec.
@@ -192,9 +201,30 @@ impl Spec {
 
     /// `f64` with the same stepper and filter, from which it differs by arithmetic alone.
     pub fn reference(&self) -> Self {
-        let mut profile = Profile::EXACT;
-        (profile.stepper, profile.filter) = (self.profile.stepper, self.profile.filter);
-        Self::new(Backend::Reference, profile).expect("an exact profile suits any backend")
+        let exact = Self::new(Backend::Reference, self.profile.reference());
+        exact.expect("an exact profile suits any backend")
+    }
+
+    /// The same backend and significands with another `profile`.
+    #[doc(hidden)]
+    pub fn with_profile(&self, profile: Profile) -> Result<Self, SpecError> {
+        Self { profile, typed: None, ..*self }.checked()
+    }
+
+    /// The spec that gives the same bits without a card.
+    pub fn on_cpu(&self) -> Self {
+        self.on(self.backend.on_cpu())
+    }
+
+    /// The spec that gives the same bits on a card, or itself if there is none such.
+    #[doc(hidden)]
+    pub fn on_card(&self) -> Self {
+        let card = self.on(Backend::of(Place::Cuda, self.backend.format()));
+        card.checked().unwrap_or_else(|_| self.clone())
+    }
+
+    fn on(&self, backend: Backend) -> Self {
+        Self { backend, ..self.clone() }
     }
 
     /// Whether a CPU imitates NVIDIA's instructions or shorter significands for it. Its speed is
@@ -244,7 +274,8 @@ impl FromStr for Spec {
                 })?,
             }
         }
-        Self { backend, profile, widths, simd, typed: Some(text.to_owned()) }.checked()
+        let typed = text.split_once(backend.name()).map(|(a, b)| [a.into(), b.into()]);
+        Self { backend, profile, widths, simd, typed }.checked()
     }
 }
 
@@ -255,8 +286,8 @@ fn bits(word: &str) -> Result<u32, SpecError> {
 
 impl fmt::Display for Spec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(typed) = &self.typed {
-            return f.pad(typed);
+        if let Some([before, after]) = &self.typed {
+            return f.pad(&[before, self.backend.name(), after].concat());
         }
         let mut settings = self.widths.map(bit_settings).unwrap_or_default();
         settings.extend(Some(self.profile.to_string()).filter(|text| !text.is_empty()));

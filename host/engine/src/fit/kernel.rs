@@ -26,8 +26,15 @@ pub struct Timing {
 impl Timing {
     /// The rate of the median run, or nothing without tracks.
     pub fn tracks_per_s(&self) -> Option<f64> {
-        self.runs.get(self.runs.len() / 2).map(|median| self.tracks as f64 / median.as_secs_f64())
+        let mut seconds: Vec<_> = self.runs.iter().map(Duration::as_secs_f64).collect();
+        median(&mut seconds).map(|seconds| self.tracks as f64 / seconds)
     }
+}
+
+/// The middle of some timings, which it sorts on the way.
+pub fn median(values: &mut [f64]) -> Option<f64> {
+    values.sort_by(f64::total_cmp);
+    Some((values.get(values.len() / 2)? + values[(values.len() - 1) / 2]) / 2.0)
 }
 
 impl Fitter<'_> {

@@ -12,7 +12,7 @@ use helixfit_core::batch::{GROUP, Itinerary};
 pub use helixfit_core::fit::{Role, Status};
 use helixfit_core::profile::Profile;
 pub use helixfit_model::fit::{Crossing, Fit, Residual, Solution, State};
-pub use kernel::{Timing, navigate};
+pub use kernel::{Timing, median, navigate};
 use rayon::prelude::*;
 
 use crate::Error;

@@ -1,7 +1,7 @@
 //! Which rows appear in which plots, and with which pen.
 
 use super::plot::{Marks, Pen, Series};
-use crate::conclusion::formulation;
+use crate::comparison::conclusion::formulation;
 use helixfit_study::compare::{Comparison, Row};
 
 /// A row that never shifts by this many σ would only stretch the axes.

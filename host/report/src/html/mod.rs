@@ -9,7 +9,7 @@ mod sections;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use self::cast::Cast;
-use super::conclusion::Conclusion;
+use crate::comparison::conclusion::Conclusion;
 use helixfit_study::compare::{Comparison, Origin};
 
 /// The page may load nothing.

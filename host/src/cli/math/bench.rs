@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use helixfit::Spec;
+use helixfit_report::text::{Table, significant};
 use helixfit_study::functions::{Function, rate};
-use helixfit_study::text::{Table, significant};
 use serde_json::json;
 
 use crate::cli::Ending;

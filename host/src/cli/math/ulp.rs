@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use clap::Args;
 use helixfit::Spec;
+use helixfit_report::text::{Table, significant};
 use helixfit_study::functions::{
     Arguments, Evaluator, Format, Function, Spacing, accuracy, usual_range,
 };
-use helixfit_study::text::{Table, significant};
 use serde_json::json;
 
 use crate::cli::Ending;

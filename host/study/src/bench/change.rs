@@ -1,13 +1,9 @@
 //! Two results side by side, and whether they differ by more than their noise.
 
-use std::fmt::{self, Display, Formatter};
-
 use serde::Serialize;
 
 use super::results::{FORMAT, Results, Speed};
 use super::runs::Runs;
-use super::text::figure;
-use crate::text::Table;
 
 /// A change counts beyond this many σ of the difference of two single runs. Medians are steadier
 /// than that within one process, but a machine drifts between two.
@@ -16,31 +12,33 @@ const SIGMAS: f64 = 2.0;
 /// Nor does any count that is smaller than this, however steady the runs.
 const LEAST_NOISE: f64 = 0.02;
 
-/// How the speeds changed from one benchmark to another. It prints as a table, and serialises as
-/// `bench --compare --json`.
+/// How the speeds changed from one benchmark to another. It serialises as `bench --compare --json`.
 #[derive(Clone, Debug, Serialize)]
+#[allow(missing_docs)]
 pub struct Changes {
-    format: u64,
-    old: String,
-    new: String,
-    changes: Vec<Change>,
+    pub format: u64,
+    pub old: String,
+    pub new: String,
+    pub changes: Vec<Change>,
     /// What only one of the two has.
-    unmatched: Vec<String>,
+    pub unmatched: Vec<String>,
 }
 
+/// One timing, before and after.
 #[derive(Clone, Debug, Serialize)]
-struct Change {
-    backend: String,
+#[allow(missing_docs)]
+pub struct Change {
+    pub backend: String,
     /// The old and the new.
-    threads: [usize; 2],
-    workload: String,
+    pub threads: [usize; 2],
+    pub workload: String,
     /// `kernel` or `total`.
-    timed: &'static str,
-    old_tracks_per_s: f64,
-    new_tracks_per_s: f64,
+    pub timed: &'static str,
+    pub old_tracks_per_s: f64,
+    pub new_tracks_per_s: f64,
     /// The factor, less 1, by which the two may differ by chance.
-    noise: Option<f64>,
-    finding: &'static str,
+    pub noise: Option<f64>,
+    pub finding: &'static str,
 }
 
 const SLOWER: &str = "slower";
@@ -120,32 +118,5 @@ impl Changes {
     /// Whether anything is slower beyond its noise, or no longer fits right.
     pub fn any_is_worse(&self) -> bool {
         self.changes.iter().any(|change| [SLOWER, WRONG].contains(&change.finding))
-    }
-}
-
-impl Display for Changes {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let mut table = Table::new(&[
-            ("", &["backend", "threads", "workload", "timed"]),
-            ("tracks/s", &["old", "new"]),
-            ("", &["change", "noise"]),
-            ("", &[""]),
-        ]);
-        for change in &self.changes {
-            let ([old, new], from) = (change.threads, change.old_tracks_per_s);
-            table.push([
-                change.backend.clone(),
-                if old == new { old.to_string() } else { format!("{old} → {new}") },
-                change.workload.clone(),
-                change.timed.into(),
-                figure(Some(from)),
-                figure(Some(change.new_tracks_per_s)),
-                format!("{:+.1}%", 100.0 * (change.new_tracks_per_s / from - 1.0)),
-                change.noise.map_or("-".into(), |noise| format!("{:.1}%", 100.0 * noise)),
-                change.finding.into(),
-            ]);
-        }
-        write!(f, "old: {}\nnew: {}\n\n{table}", self.old, self.new)?;
-        self.unmatched.iter().try_for_each(|what| writeln!(f, "Not compared: {what}."))
     }
 }

@@ -9,12 +9,13 @@ use rayon::prelude::*;
 use super::results::{FORMAT, Input, Results, Score, Speed, Timed, score};
 use super::runs::Runs;
 use super::workload::{SCORE, Workload, departure};
-use crate::compare::{Shifts, Verdict};
 use crate::machine::Machine;
-use crate::statistics::Quality;
+use crate::shifts::{Shifts, Verdict};
 use helixfit_engine::Error;
 use helixfit_engine::backend::Spec;
 use helixfit_engine::fit::{Fit, Fitter, Status};
+use helixfit_model::fits::Fits;
+use helixfit_model::tracks::Tracks;
 
 /// The tolerance of the verdict, in σ. It belongs to the score, and so is no option.
 const TOLERANCE: f64 = 0.1;
@@ -31,12 +32,6 @@ pub struct Benchmark {
     pub threads: Vec<usize>,
     /// Batch sizes for the total. With none, each backend takes its own.
     pub batches: Vec<usize>,
-}
-
-/// The fits of `f64` for a workload, and how good they are.
-struct Reference {
-    fits: Vec<Fit>,
-    quality: Quality,
 }
 
 impl Benchmark {
@@ -66,7 +61,7 @@ impl Benchmark {
                 progress(&format!("{spec} on {}", workload.name));
                 let reference = match references.entry((index, spec.reference().to_string())) {
                     Entry::Occupied(known) => known.into_mut(),
-                    Entry::Vacant(new) => new.insert(Reference::of(workload, spec)?),
+                    Entry::Vacant(new) => new.insert(reference(workload, spec)?),
                 };
                 let mut fitter = Fitter::new(&workload.detector, &workload.options, spec)?;
                 hardware = fitter.hardware();
@@ -83,18 +78,14 @@ impl Benchmark {
         Ok(results(workloads, backends, departure))
     }
 
-    fn time(
-        &self,
-        fitter: &Fitter,
-        workload: &Workload,
-        reference: &Reference,
-    ) -> Result<Timed, Error> {
+    fn time(&self, fitter: &Fitter, workload: &Workload, reference: &Fits) -> Result<Timed, Error> {
         let kernel = fitter.time(&workload.tracks, self.repeats.max(1))?;
         let tracks = workload.for_total(rayon::current_num_threads());
         let mut fits = fitter.fit(&tracks)?;
         let judged = fits[..workload.tracks.len().min(fits.len())].to_vec();
 
-        let (mut verdict, mut times) = (reference.judge(workload, &judged), Vec::new());
+        let mut verdict = Shifts::between(&judged.iter().collect(), reference).verdict(TOLERANCE);
+        let mut times = Vec::new();
         for _ in 0..self.repeats.max(1) {
             // A run that wrote nothing must not pass for the one before.
             fits.par_iter_mut().for_each(|fit| fit.result = Err(Status::NotFinite));
@@ -117,22 +108,10 @@ impl Benchmark {
     }
 }
 
-impl Reference {
-    fn of(workload: &Workload, spec: &Spec) -> Result<Self, Error> {
-        let Workload { detector, options, tracks, .. } = workload;
-        let fits = Fitter::new(detector, options, &spec.reference())?.fit(tracks)?;
-        let mut quality = Quality::default();
-        tracks.iter().zip(&fits).for_each(|(track, fit)| quality.add(options, track, fit));
-        Ok(Self { fits, quality })
-    }
-
-    fn judge(&self, workload: &Workload, fits: &[Fit]) -> Verdict {
-        let mut shifts = Shifts::default();
-        for ((track, fit), reference) in workload.tracks.iter().zip(fits).zip(&self.fits) {
-            shifts.add(track, fit, reference);
-        }
-        Verdict::of(&shifts, &self.quality, TOLERANCE)
-    }
+/// The fits of `f64` that those of `spec` are set against.
+fn reference(workload: &Workload, spec: &Spec) -> Result<Fits, Error> {
+    let Workload { detector, options, tracks, .. } = workload;
+    Fitter::new(detector, options, &spec.reference())?.fit_columns(&Tracks::of(detector, tracks))
 }
 
 /// Whether `fits` are those of `first`, over and over. A NaN is taken to equal itself.

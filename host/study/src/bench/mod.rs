@@ -10,7 +10,6 @@
 //! let workload = Workload::new("muons", detector, helixfit_engine::Options::default(), tracks);
 //!
 //! let results = Benchmark::new(vec!["cpu-f32".parse()?]).run(&[workload], |_| {})?;
-//! println!("{results}");
 //! assert_eq!(results.score(), None, "only `Workload::standard` is scored");
 //! # Ok::<(), helixfit_engine::Error>(())
 //! ```
@@ -19,14 +18,13 @@
 
 mod change;
 mod checksum;
-mod hepscore;
 mod measure;
 mod results;
 mod runs;
-mod text;
 mod workload;
 
-pub use change::Changes;
+pub use change::{Change, Changes};
 pub use measure::Benchmark;
-pub use results::Results;
+pub use results::{Input, Results, Score, Speed, Timed};
+pub use runs::Runs;
 pub use workload::Workload;

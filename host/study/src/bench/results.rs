@@ -14,24 +14,26 @@ use helixfit_io as io;
 /// meaning of one takes the next number, and goes on reading this one.
 pub(super) const FORMAT: u64 = 1;
 
-/// The results of a benchmark. They print as tables, and serialise as `bench --json`.
+/// The results of a benchmark. They serialise as `bench --json`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs)]
 pub struct Results {
-    pub(super) format: u64,
+    pub format: u64,
     /// The release of helixfit.
-    pub(super) version: String,
+    pub version: String,
     /// `release` or `debug`.
-    pub(super) build: String,
-    pub(super) machine: Machine,
-    pub(super) workloads: Vec<Input>,
-    pub(super) score: Score,
-    pub(super) backends: Vec<Speed>,
-    pub(super) projection: Option<Projection>,
+    pub build: String,
+    pub machine: Machine,
+    pub workloads: Vec<Input>,
+    pub score: Score,
+    pub backends: Vec<Speed>,
+    pub projection: Option<Projection>,
 }
 
 /// A workload, as far as it takes to know it again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Input {
+#[allow(missing_docs)]
+pub struct Input {
     pub name: String,
     pub checksum: String,
     pub tracks: usize,
@@ -39,7 +41,8 @@ pub(super) struct Input {
 
 /// The best of the backends' scores, or why there is none.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Score {
+#[allow(missing_docs)]
+pub struct Score {
     pub name: String,
     pub value: Option<f64>,
     pub withheld: Option<String>,
@@ -48,7 +51,8 @@ pub(super) struct Score {
 /// One backend with one number of threads and one batch size. Its counts are summed over the
 /// workloads, and its rates are those of their median runs one after the other.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Speed {
+#[allow(missing_docs)]
+pub struct Speed {
     /// As typed.
     pub spec: String,
     /// How its arithmetic and its formulation depart from the default.
@@ -72,7 +76,8 @@ pub(super) struct Speed {
 
 /// One backend on one workload.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Timed {
+#[allow(missing_docs)]
+pub struct Timed {
     pub name: String,
     pub steps: usize,
     pub kernel: Runs,
@@ -85,6 +90,7 @@ pub(super) struct Timed {
 }
 
 impl Timed {
+    /// Whether its fits were right.
     pub fn passes(&self) -> bool {
         self.verdict == "pass"
     }
@@ -110,10 +116,7 @@ impl Results {
     pub fn read(path: &Path) -> Result<Self, io::Error> {
         let document: Value = io::json::read(path, "the output of bench --json")?;
         let format = &document["format"];
-        if format.is_u64() && *format != FORMAT {
-            let cause = format!("it has format {format}, and this release reads {FORMAT}");
-            return Err(io::Error::new(path, cause).advise("use the release that wrote it"));
-        }
+        format.as_u64().map_or(Ok(()), |format| io::json::check_format(path, format, FORMAT))?;
         let results = serde_json::from_value(document).ok().filter(|results: &Self| {
             results.backends.iter().all(|speed| speed.workloads.len() == results.workloads.len())
         });
@@ -139,8 +142,16 @@ impl Results {
         Self { projection: Some(projection), ..self }
     }
 
+    /// The machine and the build, on one line.
+    pub fn origin(&self) -> String {
+        let card = self.machine.card.as_ref();
+        let card = card.map(|card| format!(" and {} with CUDA {}", card.name, card.cuda));
+        let (version, build, cpu) = (&self.version, &self.build, &self.machine.cpu);
+        format!("helixfit {version}, {build} build, on {cpu}{}", card.unwrap_or_default())
+    }
+
     /// The backend with the highest score.
-    pub(super) fn best(&self) -> Option<&Speed> {
+    pub fn best(&self) -> Option<&Speed> {
         let scored = self.backends.iter().filter_map(|speed| Some((speed.score?, speed)));
         scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, speed)| speed)
     }

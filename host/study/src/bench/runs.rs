@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use helixfit_engine::fit::median;
 use serde::{Deserialize, Serialize};
 
 /// A Gaussian's σ, in medians of its absolute deviation.
@@ -12,7 +13,7 @@ const FEWEST: usize = 3;
 
 /// One thing, timed several times.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Runs {
+pub struct Runs {
     /// The tracks of one run.
     pub tracks: usize,
     /// The rate of the median run.
@@ -24,7 +25,7 @@ pub(super) struct Runs {
 }
 
 impl Runs {
-    pub fn new(tracks: usize, times: &[Duration]) -> Self {
+    pub(super) fn new(tracks: usize, times: &[Duration]) -> Self {
         let mut seconds: Vec<_> = times.iter().map(Duration::as_secs_f64).collect();
         let middle = median(&mut seconds).filter(|&middle| tracks > 0 && middle > 0.0);
         let spread = middle.filter(|_| seconds.len() >= FEWEST).and_then(|middle| {
@@ -38,12 +39,6 @@ impl Runs {
     pub fn median(&self) -> Option<f64> {
         Some(self.tracks as f64 / self.tracks_per_s?)
     }
-}
-
-/// Sorts `values` on the way.
-fn median(values: &mut [f64]) -> Option<f64> {
-    values.sort_by(f64::total_cmp);
-    Some((values.get(values.len() / 2)? + values[(values.len() - 1) / 2]) / 2.0)
 }
 
 #[cfg(test)]

@@ -1,44 +1,42 @@
 //! Running a comparison.
 
+use helixfit_engine::{Error, Fitter, Options, Spec};
+use helixfit_model::detector::Detector;
+use helixfit_model::fits::Fits;
+use helixfit_model::tracks::Tracks;
 use rayon::prelude::*;
 
 use super::layers::Layers;
 use super::sweep::sweep;
-use super::{Comparison, Drawing, Row};
+use super::{Block, Comparison, Drawing, Row, rounded};
 use crate::projection::Projection;
 use crate::sample::Sample;
-use helixfit_engine::Error;
-use helixfit_engine::backend::Spec;
-use helixfit_engine::fit::{Fit, Fitter, Options};
-use helixfit_model::detector::Detector;
-use helixfit_model::event::Track;
+use crate::truth::Truth;
 
 /// Hit residuals and speeds are taken from about this many tracks.
 pub const CLOSER_LOOK: usize = 2048;
 
-/// One spec, opened for the perigee alone and for the states on every surface.
-struct Contender<'a> {
-    plain: Fitter<'a>,
-    with_states: Fitter<'a>,
-}
+/// The states of a track are large, so those of only this many are held at a time.
+const STATES_AT_ONCE: usize = 256;
 
 /// Which tracks have their hit residuals compared.
-enum CloserLook {
+enum Choice {
     /// The first that come.
     First,
     /// The first few of each event up to this one. They are the same however the sample is sharded.
-    Spread { per_event: usize, last_event: u64 },
+    FromEachEvent { per_event: usize, last_event: u64 },
 }
 
 /// A comparison under way. Give it the tracks a block at a time.
 pub struct Comparer<'a> {
     detector: &'a Detector,
     options: Options,
-    references: Vec<Contender<'a>>,
-    backends: Vec<Contender<'a>>,
-    closer_look: CloserLook,
-    /// There, if details are wanted.
-    layers: Option<Layers<'a>>,
+    /// The references and then the backends, as in the result.
+    specs: Vec<Spec>,
+    fitters: Vec<Fitter<'a>>,
+    choice: Choice,
+    chosen: Tracks,
+    wants_details: bool,
     wants_sweep: bool,
     wants_projection: bool,
     result: Comparison,
@@ -54,28 +52,26 @@ impl<'a> Comparer<'a> {
             rows.push(Row::new(spec, known.unwrap_or(references.len())));
             references.extend(known.is_none().then(|| spec.reference()));
         }
-        let with_states = options.with_states();
-        let open = |spec: &Spec| -> Result<_, Error> {
-            Ok(Contender {
-                plain: Fitter::new(detector, options, spec)?,
-                with_states: Fitter::new(detector, &with_states, spec)?,
-            })
+        let result = Comparison {
+            is_field_free: !options.has_field(),
+            references: references.iter().map(|spec| Row::new(spec, 0)).collect(),
+            floor: Row::floor("f64"),
+            rows,
+            ..Comparison::default()
         };
+        let specs = [&references, specs].concat();
+        let fitters = specs.par_iter().map(|spec| Fitter::new(detector, options, spec));
         Ok(Self {
             detector,
             options: options.clone(),
-            backends: specs.par_iter().map(open).collect::<Result<_, _>>()?,
-            references: references.par_iter().map(open).collect::<Result<_, _>>()?,
-            closer_look: CloserLook::First,
-            layers: None,
+            fitters: fitters.collect::<Result<_, _>>()?,
+            specs,
+            choice: Choice::First,
+            chosen: Tracks::new(detector),
+            wants_details: false,
             wants_sweep: false,
             wants_projection: false,
-            result: Comparison {
-                references: references.iter().map(|spec| Row::new(spec, 0)).collect(),
-                floor: Row { spec: "f64 rounded to f32".into(), ..Row::default() },
-                rows,
-                ..Comparison::default()
-            },
+            result,
         })
     }
 
@@ -90,139 +86,125 @@ impl<'a> Comparer<'a> {
         let events = &events[..events.len().min(CLOSER_LOOK)];
         if let Some(&last_event) = events.last() {
             let per_event = CLOSER_LOOK.div_ceil(events.len());
-            comparer.closer_look = CloserLook::Spread { per_event, last_event };
+            comparer.choice = Choice::FromEachEvent { per_event, last_event };
         }
         Ok(comparer)
     }
 
     /// Also gathers what the plots of the HTML report need.
     pub fn with_details(mut self) -> Self {
-        self.layers = Some(Layers::of(self.detector));
         self.result.drawing = Drawing::of(self.detector);
-        self
+        Self { wants_details: true, ..self }
     }
 
     /// Also fits the first tracks with significands of several lengths, in each formulation.
-    pub fn with_sweep(mut self) -> Self {
-        self.wants_sweep = true;
-        self
+    pub fn with_sweep(self) -> Self {
+        Self { wants_sweep: true, ..self }
     }
 
     /// Also projects the kernel's speed on the first tracks, for several cards.
-    pub fn with_projection(mut self) -> Self {
-        self.wants_projection = true;
-        self
+    pub fn with_projection(self) -> Self {
+        Self { wants_projection: true, ..self }
     }
 
     /// Where a backend could not do as its spec asked.
     pub fn notices(&self) -> impl Iterator<Item = &str> {
-        self.backends.iter().filter_map(|backend| backend.plain.notice())
+        self.fitters.iter().filter_map(Fitter::notice)
     }
 
     /// Fits `tracks` on every backend.
-    pub fn add(&mut self, tracks: &[Track]) -> Result<(), Error> {
+    pub fn add(&mut self, tracks: &Tracks) -> Result<(), Error> {
         if self.result.tracks == 0 && !tracks.is_empty() {
-            self.time(&tracks[..tracks.len().min(CLOSER_LOOK)])?;
-            if self.wants_sweep {
-                self.result.sweep =
-                    sweep(self.detector, &self.options, &self.result.references, tracks)?;
-            }
-            if self.wants_projection {
-                self.result.projection =
-                    Projection::of_tracks("these tracks", self.detector, &self.options, tracks)?;
-            }
+            self.study_the_first(tracks)?;
         }
-        self.compare_hits(&self.chosen(tracks))?;
+        self.choose(tracks);
         self.result.tracks += tracks.len() as u64;
 
-        let fits = self.references.iter().map(|reference| reference.plain.fit(tracks));
-        let references: Vec<Vec<Fit>> = fits.collect::<Result<_, _>>()?;
-        let (detector, options, detailed) = (self.detector, &self.options, self.layers.is_some());
-        let add = |row: &mut Row, fits: &[Fit]| {
-            let all = tracks.iter().zip(fits).zip(&references[row.reference]);
-            let each = || all.clone().map(|((track, fit), reference)| (track, fit, reference));
-            let Row { quality, shifts, details, .. } = row;
-            rayon::scope(|scope| {
-                scope
-                    .spawn(|_| each().for_each(|(track, fit, _)| quality.add(options, track, fit)));
-                if detailed {
-                    scope.spawn(|_| {
-                        for (track, fit, reference) in each() {
-                            details.add(detector, options, track, fit, reference);
-                        }
-                    });
-                }
-                each().for_each(|(track, fit, reference)| shifts.add(track, fit, reference));
-            });
-        };
+        let Self { options, fitters, wants_details, result, .. } = self;
+        let truth = Truth::of(tracks, options);
+        let block = Block { options, truth, tracks: Some(tracks), wants_details: *wants_details };
+        let (references, backends) = fitters.split_at(result.references.len());
+        let references = references.iter().map(|fitter| fitter.fit_columns(tracks));
+        let references: Vec<Fits> = references.collect::<Result<_, _>>()?;
 
-        for (row, fits) in self.result.references.iter_mut().zip(&references) {
-            add(row, fits);
-        }
-        add(&mut self.result.floor, &references[0].iter().map(rounded).collect::<Vec<_>>());
-        for (row, backend) in self.result.rows.iter_mut().zip(&self.backends) {
-            add(row, &backend.plain.fit(tracks)?);
+        let floor = rounded(&references[0]);
+        let known =
+            result.references.par_iter_mut().zip(&references).chain([(&mut result.floor, &floor)]);
+        known.for_each(|(row, fits)| row.add(fits, &references[0], &block));
+        // One row for each thread at a time, so that memory does not grow with their number.
+        let threads = rayon::current_num_threads();
+        for (rows, fitters) in result.rows.chunks_mut(threads).zip(backends.chunks(threads)) {
+            rows.par_iter_mut().zip(fitters).try_for_each(|(row, fitter)| {
+                let fits = fitter.fit_columns(tracks)?;
+                row.add(&fits, &references[row.reference], &block);
+                Ok::<_, Error>(())
+            })?;
         }
         Ok(())
     }
 
-    fn time(&mut self, tracks: &[Track]) -> Result<(), Error> {
-        let rows = self.result.references.iter_mut().chain(&mut self.result.rows);
-        for (row, contender) in rows.zip(self.references.iter().chain(&self.backends)) {
-            row.tracks_per_s = contender.plain.time(tracks, 1)?.tracks_per_s();
+    /// Takes the speeds, the sweep and the projection.
+    fn study_the_first(&mut self, tracks: &Tracks) -> Result<(), Error> {
+        let Self { detector, options, result, .. } = self;
+        let timed = tracks.select(0..tracks.len().min(CLOSER_LOOK)).to_vec();
+        for (row, fitter) in result.references.iter_mut().chain(&mut result.rows).zip(&self.fitters)
+        {
+            row.tracks_per_s = fitter.time(&timed, 1)?.tracks_per_s();
+        }
+        if self.wants_sweep {
+            result.sweep = sweep(options, &self.specs[..result.references.len()], tracks)?;
+        }
+        if self.wants_projection {
+            result.projection = Projection::of_tracks("these tracks", detector, options, &timed)?;
         }
         Ok(())
     }
 
-    /// Those of `tracks` that get the closer look.
-    fn chosen(&self, tracks: &[Track]) -> Vec<Track> {
-        match self.closer_look {
-            CloserLook::First => {
-                tracks.iter().take(CLOSER_LOOK - self.result.looked_at as usize).cloned().collect()
+    /// Keeps those of `tracks` whose hit residuals are compared.
+    fn choose(&mut self, tracks: &Tracks) {
+        match self.choice {
+            Choice::First => {
+                self.chosen.extend(tracks.iter().take(CLOSER_LOOK - self.chosen.len()))
             }
-            CloserLook::Spread { per_event, last_event } => {
-                let events = tracks.chunk_by(|a, b| a.event == b.event);
-                let early = events.filter(|tracks| tracks[0].event <= last_event);
-                early.flat_map(|tracks| tracks.iter().take(per_event)).cloned().collect()
+            Choice::FromEachEvent { per_event, last_event } => {
+                let events = tracks.events();
+                let is_among_first =
+                    |row: usize| row < per_event || events[row - per_event] != events[row];
+                let rows = (0..tracks.len())
+                    .filter(|&row| events[row] <= last_event && is_among_first(row));
+                self.chosen.extend(rows.map(|row| tracks.get(row)));
             }
         }
     }
 
-    fn compare_hits(&mut self, tracks: &[Track]) -> Result<(), Error> {
-        self.result.looked_at += tracks.len() as u64;
-        let contenders = self.references.par_iter().chain(&self.backends);
-        let fits = contenders.map(|contender| contender.with_states.fit(tracks));
-        let fits: Vec<Vec<Fit>> = fits.collect::<Result<_, _>>()?;
+    /// Compares the hit residuals, and returns all that it has found.
+    pub fn finish(self) -> Result<Comparison, Error> {
+        let Self { detector, options, specs, fitters, chosen, wants_details, mut result, .. } =
+            self;
+        drop(fitters);
+        result.looked_at = chosen.len() as u64;
+        let (options, layers) =
+            (options.with_states(), wants_details.then(|| Layers::of(detector)));
+        let fitters = specs.par_iter().map(|spec| Fitter::new(detector, &options, spec));
+        let fitters: Vec<_> = fitters.collect::<Result<_, _>>()?;
 
-        let rows = self.result.references.par_iter_mut().chain(&mut self.result.rows);
-        rows.zip(&fits).for_each(|(row, own)| {
-            for (fit, reference) in own.iter().zip(&fits[row.reference]) {
-                row.shifts.add_residuals(fit, reference);
-                if let Some(layers) = &self.layers {
-                    layers.add(&mut row.details.by_layer, fit, reference);
-                }
+        for start in (0..chosen.len()).step_by(STATES_AT_ONCE) {
+            let tracks = chosen.select(start..chosen.len().min(start + STATES_AT_ONCE));
+            let (references, backends) = fitters.split_at(result.references.len());
+            let references = references.iter().map(|fitter| fitter.fit_columns(&tracks));
+            let references: Vec<Fits> = references.collect::<Result<_, _>>()?;
+            let add = |row: &mut Row, fits: &Fits| {
+                let reference = &references[row.reference];
+                row.shifts.add_residuals(fits, reference);
+                layers
+                    .iter()
+                    .for_each(|layers| layers.add(&mut row.details.by_layer, fits, reference));
+            };
+            result.references.iter_mut().zip(&references).for_each(|(row, fits)| add(row, fits));
+            for (row, fitter) in result.rows.iter_mut().zip(backends) {
+                add(row, &fitter.fit_columns(&tracks)?);
             }
-        });
-        Ok(())
+        }
+        Ok(result)
     }
-
-    /// What it has found.
-    pub fn finish(self) -> Comparison {
-        self.result
-    }
-}
-
-impl Row {
-    fn new(spec: &Spec, reference: usize) -> Self {
-        Self { spec: spec.to_string(), reference, modelled: spec.is_modelled(), ..Self::default() }
-    }
-}
-
-fn rounded(fit: &Fit) -> Fit {
-    let mut fit = fit.clone();
-    if let Ok(solution) = &mut fit.result {
-        let numbers = solution.perigee.iter_mut().chain(solution.covariance.iter_mut());
-        numbers.for_each(|x| *x = f64::from(*x as f32));
-    }
-    fit
 }

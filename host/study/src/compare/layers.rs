@@ -4,13 +4,12 @@
 use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::shift::paired_residuals;
+use crate::shifts::paired_residuals;
 use crate::statistics::{Pulls, RoughQuantiles};
-use helixfit_engine::fit::Fit;
-use helixfit_model::detector::{Detector, GeometryId, Shape, Surface};
+use helixfit_model::detector::{Detector, GeometryId, IdMap, Shape, Surface};
+use helixfit_model::fits::Fits;
 
 /// A layer of modules, named by its place in mm.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -50,7 +49,7 @@ pub(super) fn faces_z(surface: &Surface) -> bool {
 /// The layer of each module.
 pub(super) struct Layers<'a> {
     detector: &'a Detector,
-    layers: FxHashMap<GeometryId, Layer>,
+    layers: IdMap<GeometryId, Layer>,
 }
 
 impl<'a> Layers<'a> {
@@ -65,7 +64,7 @@ impl<'a> Layers<'a> {
 
         let modules = detector.surfaces().iter().filter(|surface| surface.sensitive);
         let (discs, barrel): (Vec<_>, Vec<_>) = modules.partition(|module| faces_z(module));
-        let mut layers = FxHashMap::default();
+        let mut layers = IdMap::default();
         for (mut modules, kind) in [(barrel, Layer::Barrel as fn(_) -> _), (discs, Layer::Disc)] {
             modules.sort_by(|a, b| place(a).total_cmp(&place(b)));
             for layer in modules.chunk_by(adjoin) {
@@ -76,10 +75,14 @@ impl<'a> Layers<'a> {
         Self { detector, layers }
     }
 
-    /// Sorts the residuals of two fits of one track into `by_layer`.
-    pub fn add(&self, by_layer: &mut BTreeMap<Layer, [HitResiduals; 2]>, fit: &Fit, other: &Fit) {
-        let (Ok(fit), Ok(reference)) = (&fit.result, &other.result) else { return };
-        for (crossing, k, own, other) in paired_residuals(fit, reference) {
+    /// Sorts the residuals of two fits of the same tracks into `by_layer`.
+    pub fn add(
+        &self,
+        by_layer: &mut BTreeMap<Layer, [HitResiduals; 2]>,
+        fits: &Fits,
+        reference: &Fits,
+    ) {
+        for (crossing, k, own, other) in paired_residuals(fits, reference) {
             let Some(&layer) = self.layers.get(&crossing.surface) else { continue };
             let shape = self.detector.surface(crossing.surface).map(|surface| surface.shape);
             let is_azimuth = k == 1 && matches!(shape, Some(Shape::Disc { .. }));

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::AddAssign;
 use std::path::{Path, PathBuf};
 
-use super::part::damaged;
-use super::{Comparison, Origin, Part, Row};
+use super::shard::damaged;
+use super::{Comparison, Origin, Shard};
 use helixfit_io as io;
 
 /// Why parts do not make a whole.
@@ -42,6 +42,7 @@ pub struct Merger {
     first: PathBuf,
     count: usize,
     paths: BTreeMap<usize, PathBuf>,
+    format: u64,
     tolerance: Option<f64>,
     origin: Origin,
     sum: Comparison,
@@ -50,10 +51,11 @@ pub struct Merger {
 impl Merger {
     /// Starts with the part in one file, which the others must match.
     pub fn new(path: &Path) -> Result<Self, MergeError> {
-        let part = Part::read(path)?;
+        let part = Shard::read(path)?;
         Ok(Self {
             sum: part.comparison().ok_or_else(|| damaged(path))?,
             first: path.into(),
+            format: part.format,
             count: part.shard.1,
             paths: [(part.shard.0, path.into())].into(),
             tolerance: Some(part.tolerance),
@@ -63,11 +65,12 @@ impl Merger {
 
     /// Adds the part in another file.
     pub fn add(&mut self, path: &Path) -> Result<(), MergeError> {
-        let part = Part::read(path)?;
+        let part = Shard::read(path)?;
         let comparison = part.comparison().ok_or_else(|| damaged(path))?;
         let (index, count) = part.shard;
-        let found = marks(&part.origin, &comparison, count);
-        let mut pairs = found.into_iter().zip(marks(&self.origin, &self.sum, self.count));
+        let found = marks(part.format, &part.origin, &comparison, count);
+        let mut pairs =
+            found.into_iter().zip(marks(self.format, &self.origin, &self.sum, self.count));
         if let Some(((what, found), (_, expected))) = pairs.find(|(a, b)| a != b) {
             let (path, first) = (path.into(), self.first.clone());
             return Err(MergeError::Foreign { path, first, what, found, expected });
@@ -103,13 +106,20 @@ impl Merger {
 }
 
 /// What all parts of one run have in common, by name.
-fn marks(origin: &Origin, comparison: &Comparison, shards: usize) -> Vec<(String, String)> {
+fn marks(
+    format: u64,
+    origin: &Origin,
+    comparison: &Comparison,
+    shards: usize,
+) -> Vec<(String, String)> {
     let specs: Vec<_> = comparison.rows.iter().map(|row| row.spec.as_str()).collect();
     let mut marks = vec![
         ("the release of helixfit".into(), origin.version.clone()),
+        ("the format".into(), format.to_string()),
         ("the number of shards".into(), shards.to_string()),
         ("the backends".into(), specs.join(" ")),
     ];
+    marks.push(("the number of references".into(), comparison.references.len().to_string()));
     let options = origin.options.iter();
     marks.extend(options.map(|(name, value)| (format!("the option {name}"), value.clone())));
     marks.push(("the checksum of the input".into(), origin.checksum.clone()));
@@ -131,18 +141,5 @@ impl AddAssign<&Self> for Comparison {
         if self.projection.is_none() {
             self.projection.clone_from(&other.projection);
         }
-    }
-}
-
-impl Row {
-    /// Adds a row that has this `share` of the tracks of both. Speeds are averaged.
-    fn absorb(&mut self, other: &Self, share: f64) {
-        self.quality += &other.quality;
-        self.shifts += &other.shifts;
-        self.details += &other.details;
-        self.tracks_per_s = match (self.tracks_per_s, other.tracks_per_s) {
-            (Some(own), Some(other)) => Some(own + share * (other - own)),
-            (own, other) => own.or(other),
-        };
     }
 }

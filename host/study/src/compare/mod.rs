@@ -6,69 +6,54 @@
 mod accuracy;
 mod comparer;
 mod details;
+mod drawing;
+mod format_1;
 mod layers;
 mod merge;
 mod origin;
-mod outline;
-mod part;
-mod shift;
+mod row;
+mod shard;
 mod sweep;
-mod verdict;
 mod worst;
 
-pub use accuracy::Accuracy;
+pub use accuracy::{Accuracy, Efficiency};
 pub use comparer::{CLOSER_LOOK, Comparer};
-pub use details::{Details, EtaBin, PhiBin};
+pub use details::Details;
+pub use drawing::{Drawing, Segment};
+use helixfit_engine::backend::{self, Spec};
 pub use layers::{HitResiduals, Layer};
 pub use merge::{MergeError, Merger};
 pub use origin::Origin;
-pub use outline::{Drawing, Segment};
-pub use part::Part;
+pub use row::Row;
+pub(crate) use row::{Block, rounded};
 use serde::{Deserialize, Serialize};
-pub use shift::{PtBin, Shifts, Spread, shift};
+pub use shard::Shard;
 pub use sweep::SweepPoint;
-pub use verdict::{ENOUGH_IN_A_BIN, ENOUGH_TRACKS, Verdict};
 pub use worst::{MovedTrack, Worst};
 
 use crate::projection::Projection;
-use crate::statistics::Quality;
-use helixfit_engine::backend::{self, Spec};
+use crate::shifts::Verdict;
 
 /// The rows that answer the question: what exact `f32` costs, and what each approximation adds, in
 /// each formulation. They run on the card too, if there is one.
 pub fn default_specs() -> Vec<Spec> {
-    const ARITHMETIC: [&str; 4] = ["", "trig=approx", "sqrt=approx,div=approx", "fast"];
-    let mut profiles: Vec<String> = ARITHMETIC.map(String::from).into();
-    profiles.extend(ARITHMETIC.map(|arithmetic| format!("textbook,{arithmetic}")));
-    profiles.extend(["traccc".into(), "traccc,fast".into()]);
-
-    let places = if backend::card_name().is_ok() { &["cpu", "cuda"][..] } else { &["cpu"] };
-    let rows = places.iter().flat_map(|place| {
-        let single = profiles.iter().map(move |profile| format!("{place}-f32:{profile}"));
-        [format!("{place}-f64")].into_iter().chain(single)
-    });
-    rows.map(|text| text.trim_end_matches([':', ',']).parse().expect("these are specs")).collect()
-}
-
-/// One backend's results.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct Row {
-    /// Its spec, as typed.
-    pub spec: String,
-    /// Which of [`Comparison::references`] it is set against.
-    pub reference: usize,
-    /// How well it fits.
-    pub quality: Quality,
-    /// How far it lies from the reference.
-    pub shifts: Shifts,
-    /// The speed of its kernel.
-    pub tracks_per_s: Option<f64>,
-    /// Whether that is the speed of a CPU's model of NVIDIA's instructions.
-    pub modelled: bool,
-    /// What the plots need. It is empty unless [`Comparer::with_details`] asked for it.
-    pub details: Details,
+    // Scripts find the rows by these spellings.
+    const ROWS: [&str; 11] = [
+        "cpu-f64",
+        "cpu-f32",
+        "cpu-f32:trig=approx",
+        "cpu-f32:sqrt=approx,div=approx",
+        "cpu-f32:fast",
+        "cpu-f32:textbook",
+        "cpu-f32:textbook,trig=approx",
+        "cpu-f32:textbook,sqrt=approx,div=approx",
+        "cpu-f32:textbook,fast",
+        "cpu-f32:traccc",
+        "cpu-f32:traccc,fast",
+    ];
+    let on_cpu = ROWS.map(|text| text.parse::<Spec>().expect("these are specs"));
+    let on_card = backend::card_name().is_ok().then(|| on_cpu.each_ref().map(Spec::on_card));
+    on_cpu.into_iter().chain(on_card.into_iter().flatten()).collect()
 }
 
 /// What a comparison found.
@@ -78,6 +63,10 @@ pub struct Row {
 pub struct Comparison {
     /// The number of tracks.
     pub tracks: u64,
+    /// Whether it was read from parts of format 1, which lack what has been added since.
+    pub is_of_format_1: bool,
+    /// Whether there was no field, so that q/p was not fitted.
+    pub is_field_free: bool,
     /// Plain `f64`, then `f64` in each other formulation that a row has, set against the first.
     pub references: Vec<Row>,
     /// Plain `f64` rounded to `f32`: the least shift that any `f32` result can have.
@@ -97,7 +86,7 @@ pub struct Comparison {
 impl Comparison {
     /// The verdict on one of its rows, with a `tolerance` in σ.
     pub fn verdict(&self, row: &Row, tolerance: f64) -> Verdict {
-        Verdict::of(&row.shifts, &self.references[row.reference].quality, tolerance)
+        row.shifts.verdict(tolerance)
     }
 
     /// Whether every row passes.

@@ -76,7 +76,7 @@ fn checksum(sample: &Sample) -> Result<u32, Error> {
     take(&events);
     let probes = BTreeSet::from([0, events.len() / 2, events.len().saturating_sub(1)]);
     for &number in probes.into_iter().filter_map(|position| events.get(position)) {
-        sample.event(number)?.tracks.iter().for_each(|track| take(track));
+        sample.event(number)?.tracks.iter().for_each(|track| take(&track.to_track()));
     }
     Ok(crc.sum())
 }

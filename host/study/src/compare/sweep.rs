@@ -4,13 +4,12 @@ use helixfit_core::algebra::Widths;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Row, shift};
+use crate::shifts::Pair;
 use crate::statistics::RoughQuantiles;
 use helixfit_engine::Error;
 use helixfit_engine::backend::Spec;
-use helixfit_engine::fit::{Fit, Fitter, Options};
-use helixfit_model::detector::Detector;
-use helixfit_model::event::Track;
+use helixfit_engine::fit::{Fitter, Options};
+use helixfit_model::tracks::Tracks;
 
 /// The lengths tried. `f32` has 24 bits, and `f64` 53.
 const BITS: [u32; 8] = [16, 20, 22, 24, 26, 28, 32, 40];
@@ -33,26 +32,21 @@ pub struct SweepPoint {
 
 /// Sweeps the formulation of each of `references` over the first of `tracks`.
 pub(super) fn sweep(
-    detector: &Detector,
     options: &Options,
-    references: &[Row],
-    tracks: &[Track],
+    references: &[Spec],
+    tracks: &Tracks,
 ) -> Result<Vec<SweepPoint>, Error> {
-    let fit = |spec: &Spec| -> Result<Vec<Fit>, Error> {
-        Fitter::new(detector, options, spec)?.fit(&tracks[..tracks.len().min(TRACKS)])
-    };
+    let tracks = tracks.select(0..tracks.len().min(TRACKS));
+    let fit = |spec: &Spec| Fitter::new(tracks.detector(), options, spec)?.fit_columns(&tracks);
     let mut points = Vec::new();
-    for (reference, row) in references.iter().enumerate() {
-        let spec: Spec = row.spec.parse()?;
-        let exact = fit(&spec)?;
+    for (reference, spec) in references.iter().enumerate() {
+        let exact = fit(spec)?;
         let point = |&bits: &u32| -> Result<_, Error> {
             let rounded = fit(&Spec::rounded(Widths::all(bits), *spec.profile())?)?;
             let mut point = SweepPoint { reference, bits, ..SweepPoint::default() };
-            for (fit, exact) in rounded.iter().zip(&exact) {
-                let Ok(exact) = &exact.result else { continue };
-                let shift = fit.result.as_ref().map(|fit| shift(fit, exact).amax());
-                point.shift.add(shift.unwrap_or(f64::INFINITY));
-            }
+            let shifts =
+                (0..exact.len()).filter_map(|row| Pair::of(&rounded, &exact, row).largest());
+            shifts.for_each(|shift| point.shift.add(shift));
             Ok(point)
         };
         points.extend(BITS.par_iter().map(point).collect::<Result<Vec<_>, _>>()?);

@@ -5,11 +5,12 @@ use std::ops::AddAssign;
 use nalgebra::{Vector3, Vector5};
 use serde::{Deserialize, Serialize};
 
-use super::details::eta;
-use super::shift::pt;
-use helixfit_engine::fit::{Options, Solution};
+use super::Block;
+use crate::shifts::{Pair, eta, pt};
 use helixfit_model::detector::Detector;
-use helixfit_model::event::{Measurement, Track};
+use helixfit_model::event::Measurement;
+use helixfit_model::fits::Fits;
+use helixfit_model::tracks::Tracks;
 use helixfit_model::trajectory::{Frame, Helix, Magnet};
 
 /// How many tracks are kept.
@@ -50,36 +51,29 @@ impl Worst {
         &self.0
     }
 
-    pub(super) fn add(
-        &mut self,
-        detector: &Detector,
-        options: &Options,
-        track: &Track,
-        reference: &Solution,
-        shifts: &Vector5<f64>,
-    ) {
-        let parameter = shifts.iamax();
-        let shift = shifts[parameter].abs();
-        let least = self.0.get(KEPT - 1).map_or(f64::MIN_POSITIVE, |last| last.shift);
-        if shift.is_nan() || shift < least {
-            return;
+    pub(super) fn add(&mut self, fits: &Fits, reference: &Fits, block: &Block) {
+        for row in 0..fits.len() {
+            let Some(shifts) = Pair::of(fits, reference, row).shift() else { continue };
+            let parameter = shifts.iamax();
+            let shift = shifts[parameter].abs();
+            let least = self.0.get(KEPT - 1).map_or(f64::MIN_POSITIVE, |last| last.shift);
+            if shift.is_nan() || shift < least {
+                continue;
+            }
+            let perigee = &reference.perigee[row];
+            let drawn = block.tracks.map(|tracks| draw(tracks, row, perigee, block.options.field));
+            let [hits, path] = drawn.unwrap_or_default();
+            self.keep([MovedTrack {
+                event: reference.event[row],
+                id: reference.id[row].to_string(),
+                parameter,
+                shift,
+                pt: block.truth.pt(row).unwrap_or_else(|| pt(perigee)),
+                eta: eta(perigee),
+                hits,
+                path,
+            }]);
         }
-        let (perigee, magnet) = (Frame::perigee(&Vector3::zeros()), Magnet::new(options.field));
-        let helix = Helix::from_bound(&perigee, &reference.perigee, magnet);
-        let locate = |measurement| locate(detector, &helix, measurement);
-        let (paths, hits): (Vec<_>, Vec<_>) = track.measurements.iter().filter_map(locate).unzip();
-        let length = paths.into_iter().fold(0.0, f64::max);
-        let path = (0..=PIECES).map(|i| helix.at(length * f64::from(i) / f64::from(PIECES)));
-        self.keep([MovedTrack {
-            event: track.event,
-            id: track.id.to_string(),
-            parameter,
-            shift,
-            pt: pt(track, reference),
-            eta: eta(reference),
-            hits: hits.iter().map(|hit| hit.cast().into()).collect(),
-            path: path.map(|point| point.position.cast().into()).collect(),
-        }]);
     }
 
     fn keep(&mut self, tracks: impl IntoIterator<Item = MovedTrack>) {
@@ -87,6 +81,21 @@ impl Worst {
         self.0.sort_by(|a, b| b.shift.total_cmp(&a.shift).then(a.event.cmp(&b.event)));
         self.0.truncate(KEPT);
     }
+}
+
+/// The hits of the track in `row`, and points on the helix from its `perigee` to the last of them.
+fn draw(
+    tracks: &Tracks,
+    row: usize,
+    perigee: &Vector5<f64>,
+    field: [f64; 3],
+) -> [Vec<[f32; 3]>; 2] {
+    let helix = Helix::from_bound(&Frame::perigee(&Vector3::zeros()), perigee, Magnet::new(field));
+    let locate = |measurement| locate(tracks.detector(), &helix, &measurement);
+    let (paths, hits): (Vec<_>, Vec<_>) = tracks.get(row).measurements().filter_map(locate).unzip();
+    let length = paths.into_iter().fold(0.0, f64::max);
+    let path = (0..=PIECES).map(|i| helix.at(length * f64::from(i) / f64::from(PIECES)).position);
+    [hits, path.collect()].map(|points| points.iter().map(|point| point.cast().into()).collect())
 }
 
 /// The path along `helix` to a measurement, and where that lies.

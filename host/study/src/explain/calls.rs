@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use helixfit_core::algebra::{Call, Emulator, Widths};
 use helixfit_core::batch::{Batch, Itinerary, Output, Setup, Tables};
 use helixfit_core::profile::Profile;
-use rustc_hash::FxHashMap;
+use std::collections::HashMap;
 
 use crate::trial::Switch;
 use helixfit_engine::backend::emulated::fit_on;
@@ -29,7 +29,7 @@ impl Usage {
 
 /// The calls that the formulation of `profile` makes in `f64`, in the order of the source.
 pub(super) fn listen(profile: &Profile, setup: &Setup, tracks: &[Itinerary]) -> Vec<Usage> {
-    let ranges = RefCell::new(FxHashMap::<Call, [f64; 2]>::default());
+    let ranges = RefCell::new(HashMap::<Call, [f64; 2]>::default());
     let listener = |call: Call, argument: f64| {
         // Lanes that are padding, or whose result is not selected, call with 0 or NaN.
         if argument.is_normal() {

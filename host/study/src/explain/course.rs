@@ -12,7 +12,7 @@ use helixfit_model::detector::{Detector, GeometryId};
 use helixfit_model::event::{Track, TrackId};
 use helixfit_model::trajectory::{Frame, parameters_from_core};
 
-/// One track's fit with a spec, against its reference's. It prints as a table.
+/// One track's fit with a spec, against its reference's.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Course {
@@ -93,7 +93,7 @@ pub fn follow(
         kernel.fit(std::slice::from_ref(&itinerary), &mut |all| result = Some(all.track(0)))?;
         Ok(result.expect("a kernel that succeeds shows its results"))
     };
-    let both = [fit(&super::on_cpu(spec)?)?, fit(&spec.reference())?];
+    let both = [fit(&spec.on_cpu())?, fit(&spec.reference())?];
 
     let stations = itinerary.way_out().iter().enumerate().map(|(i, stop)| {
         let (surface, on) = (navigator.id(stop), both.each_ref().map(|fit| &fit.states[i]));

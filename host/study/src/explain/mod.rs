@@ -11,18 +11,16 @@
 //!
 //! let detector = builtin::tracker();
 //! let settings = Settings { tracks: 64, pt: [1000.0; 2], ..Settings::default() };
-//! let tracks = Simulator::new(&detector, &settings)?.tracks();
+//! let tracks = Simulator::new(&detector, &settings)?.columns();
 //! let spec = "cpu-f32:fast,stepper=textbook".parse()?;
 //!
-//! let explanation = explain(&detector, &Options::default(), &spec, &tracks, 0.1)?;
+//! let explanation = explain(&Options::default(), &spec, &tracks, 0.1)?;
 //! assert_eq!(explanation.approximations[0].suspect.to_string(), "trig@helix");
 //! # Ok::<(), helixfit_engine::Error>(())
 //! ```
 
 mod calls;
 mod course;
-mod json;
-mod text;
 
 use std::fmt;
 
@@ -31,18 +29,18 @@ pub use course::{Course, Stage, Station, follow};
 use helixfit_core::algebra::{Part, Widths};
 use helixfit_core::profile::{CombineKind, DirectionKind, FilterKind, Profile, StepperKind};
 
-use crate::compare::{Verdict, shift};
+use crate::shifts::{Pair, Verdict};
 use crate::trial::{Effect, Switch, Trials};
-use helixfit_engine::backend::Backend;
 use helixfit_engine::fit::navigate;
-use helixfit_engine::{Error, Fit, Options, Spec};
-use helixfit_model::detector::Detector;
-use helixfit_model::event::{Track, TrackId};
+use helixfit_engine::{Error, Options, Spec};
+use helixfit_model::event::TrackId;
+use helixfit_model::fits::Fits;
+use helixfit_model::tracks::Tracks;
 
 /// How many of the tracks that move most are named.
 const WORST: usize = 5;
 
-/// Why one spec moves the fits of some tracks. It prints as a report.
+/// Why one spec moves the fits of some tracks.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Explanation {
@@ -109,21 +107,20 @@ pub struct Swap {
 
 /// Explains what `spec` does to `tracks`, with a `tolerance` in σ for the verdict. It needs no card.
 pub fn explain(
-    detector: &Detector,
     options: &Options,
     spec: &Spec,
-    tracks: &[Track],
+    tracks: &Tracks,
     tolerance: f64,
 ) -> Result<Explanation, Error> {
-    let (twin, profile) = (on_cpu(spec)?, *spec.profile());
-    let (setup, itineraries) = navigate(detector, options, tracks)?;
+    let (twin, profile) = (spec.on_cpu(), *spec.profile());
+    let (setup, itineraries) = navigate(tracks.detector(), options, &tracks.to_vec())?;
     let calls = calls::listen(&profile, &setup, &itineraries);
 
-    let mut trials = Trials::new(detector, options, tracks);
+    let mut trials = Trials::new(options, tracks);
     let whole = trials.run(twin.clone())?;
-    let worst = worst(&trials.fit(&twin)?, &trials.reference(&twin)?.fits);
+    let worst = worst(&trials.fit(&twin)?, trials.reference(&twin)?);
 
-    let mut run = |profile| Ok(trials.run(with_profile(spec, profile)?)?.effect());
+    let mut run = |profile| Ok(trials.run(twin.with_profile(profile)?)?.effect());
     let format = run(profile.formulation())?;
     let approximations = approximations(&profile, &calls, &mut run)?;
     let swaps = swaps(&profile, &mut run)?;
@@ -145,19 +142,6 @@ pub fn explain(
         swaps,
         calls,
         worst,
-    })
-}
-
-/// The spec that gives the bits of `spec` without a card.
-fn on_cpu(spec: &Spec) -> Result<Spec, Error> {
-    if spec.backend().is_cuda() { with_profile(spec, *spec.profile()) } else { Ok(spec.clone()) }
-}
-
-/// The format of `spec` on the CPU, with another profile.
-fn with_profile(spec: &Spec, profile: Profile) -> Result<Spec, Error> {
-    Ok(match spec.widths() {
-        Some(widths) => Spec::rounded(widths, profile)?,
-        None => Spec::new(Backend::on_cpu(spec.backend()), profile)?,
     })
 }
 
@@ -227,11 +211,9 @@ fn swaps(
     Ok(swaps)
 }
 
-fn worst(fits: &[Fit], references: &[Fit]) -> Vec<(u64, TrackId, f64)> {
-    let moved = fits.iter().zip(references).filter_map(|(fit, reference)| {
-        let reference = reference.result.as_ref().ok()?;
-        let size = fit.result.as_ref().map_or(f64::INFINITY, |own| shift(own, reference).amax());
-        Some((fit.event, fit.id, size))
+fn worst(fits: &Fits, reference: &Fits) -> Vec<(u64, TrackId, f64)> {
+    let moved = (0..fits.len()).filter_map(|row| {
+        Some((fits.event[row], fits.id[row], Pair::of(fits, reference, row).largest()?))
     });
     let mut moved: Vec<_> = moved.filter(|&(.., size)| size > 0.0).collect();
     moved.sort_by(|a, b| b.2.total_cmp(&a.2));

@@ -36,7 +36,8 @@ pub fn agreement(
     let mut tallies: Vec<Agreement> = pairs.iter().map(Agreement::new).collect();
     sample.stream(|tracks, _| {
         for ([a, b], tally) in fitters.iter().zip(&mut tallies) {
-            a.fit(&tracks)?.iter().zip(&b.fit(&tracks)?).for_each(|(a, b)| tally.add(a, b));
+            let (a, b) = (a.fit_columns(&tracks)?, b.fit_columns(&tracks)?);
+            a.iter().zip(b.iter()).for_each(|(a, b)| tally.add(&a, &b));
         }
         Ok::<_, Error>(())
     })?;

@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::evaluator::columns;
 use super::{Arguments, Format, Function, standard, usual_range};
 use helixfit_engine::backend::Backend;
+use helixfit_engine::fit::median;
 use helixfit_engine::{Error, Spec};
 
 /// A core goes over this many calls again and again. They fit its first-level cache.
@@ -59,13 +60,12 @@ pub fn rate(function: Function, spec: &Spec) -> Result<Rate, Error> {
         Backend::CudaF32 | Backend::CudaF64 => Err(helixfit_device::CudaError::NotBuilt)?,
         _ => return Err(super::emulated(spec)),
     };
-    rates.sort_by(f64::total_cmp);
     Ok(Rate {
         function: function.name(),
         spec: spec.to_string(),
         hardware,
         speed_is_modelled: spec.is_modelled(),
-        calls_per_s: rates[RUNS / 2],
+        calls_per_s: median(&mut rates).expect("there are runs"),
         notice,
     })
 }

@@ -1,7 +1,5 @@
 //! The model of a card, set against the times of a real one.
 
-use std::fmt::{self, Display, Formatter};
-
 use helixfit_device::cost::Rates;
 use serde::{Deserialize, Serialize};
 
@@ -10,30 +8,33 @@ use helixfit_engine::Error;
 use helixfit_engine::backend::Spec;
 use helixfit_engine::fit::Timing;
 
-/// `helixfit bench --project --record-check host/src/projection/h100.json` writes this anew.
+/// `helixfit bench --project --record-check host/study/src/projection/h100.json` writes this anew.
 const RECORDED: &str = include_str!("h100.json");
 
 /// A card counts as strong in FP64 if that is at most this much slower than FP32.
 const STRONG: u32 = 2;
 
-/// How far the model lies from the times of one card. It prints as a sentence.
+/// How far the model lies from the times of one card.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs)]
 pub struct ModelCheck {
     /// Whether it comes with the release, and was not taken in this run.
     recorded: bool,
-    card: String,
-    card_has_strong_fp64: bool,
-    workload: String,
-    kernels: Vec<Miss>,
+    pub card: String,
+    pub card_has_strong_fp64: bool,
+    pub workload: String,
+    pub kernels: Vec<Miss>,
 }
 
+/// How far it lies for one kernel.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Miss {
-    spec: String,
+pub struct Miss {
+    /// The kernel.
+    pub spec: String,
     measured_steps_per_s: f64,
     projected_steps_per_s: f64,
     /// The projected time over the measured one, less 1.
-    error: f64,
+    pub error: f64,
 }
 
 impl ModelCheck {
@@ -84,20 +85,4 @@ fn card() -> Option<(String, Rates)> {
         .and_then(|card| Some((card.name().into(), card.rates()?)));
     #[cfg(not(feature = "cuda"))]
     None
-}
-
-impl Display for ModelCheck {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let error = |miss: &Miss| format!("{:+.0}% for {}", 100.0 * miss.error, miss.spec);
-        let errors = self.kernels.iter().map(error).collect::<Vec<_>>().join(", ");
-        let when = if self.recorded { "As recorded earlier" } else { "As measured now" };
-        let (card, workload) = (&self.card, &self.workload);
-        write!(f, "{when} on {card} with {workload}, the model's time is off by {errors}. ")?;
-        f.write_str(match self.card_has_strong_fp64 {
-            true => {
-                "That card has strong FP64, so this does not test the model where FP64 is weak."
-            }
-            false => "That card has weak FP64.",
-        })
-    }
 }

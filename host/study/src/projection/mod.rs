@@ -2,18 +2,14 @@
 
 mod check;
 
-use std::fmt::{self, Display, Formatter};
-
 use helixfit_core::algebra::{Ff32, Float};
 use helixfit_core::batch::{Batch, Itinerary, Setup, Tables};
 use helixfit_device::cost::{Bound, Mix, Rates, Work, cards};
 use helixfit_device::graph::Operation;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use textwrap::WordSplitter;
 
-pub use self::check::ModelCheck;
-use crate::text::{Table, percent, significant};
+pub use self::check::{Miss, ModelCheck};
 use helixfit_engine::Error;
 use helixfit_engine::backend::{Backend, Spec};
 use helixfit_engine::fit::{Fitter, Options, navigate};
@@ -21,7 +17,7 @@ use helixfit_model::detector::Detector;
 use helixfit_model::event::Track;
 
 /// The kernels that are projected, each with its name in a table.
-const KERNELS: [(&str, &str); 4] =
+pub const KERNELS: [(&str, &str); 4] =
     [("cuda-f64", "f64"), ("cuda-f32", "f32"), ("cuda-f32:fast", "fast"), ("cuda-ff32", "ff32")];
 
 /// The one of them that FP64 is added to.
@@ -35,9 +31,11 @@ const REPEATS: usize = 7;
 pub struct Projection {
     /// Always true, for whoever meets these figures in a file.
     is_projection: bool,
-    workload: String,
+    /// The name of the tracks.
+    pub workload: String,
     kernels: Vec<Kernel>,
-    cards: Vec<Card>,
+    /// What each card would do.
+    pub cards: Vec<Card>,
     check: ModelCheck,
 }
 
@@ -48,23 +46,27 @@ pub(super) struct Kernel {
     pub per_step: Work,
 }
 
+/// One card, with a speed for each of [`KERNELS`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Card {
-    name: String,
-    rates: Rates,
-    kernels: Vec<Projected>,
+#[allow(missing_docs)]
+pub struct Card {
+    pub name: String,
+    pub rates: Rates,
+    pub kernels: Vec<Projected>,
     /// The share of its time that `fast` would take longer, with one more in each step.
-    projected_cost_of_fp64_operation: f64,
-    projected_cost_of_fp64_division: f64,
+    pub projected_cost_of_fp64_operation: f64,
+    pub projected_cost_of_fp64_division: f64,
 }
 
+/// One kernel on one card.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Projected {
+#[allow(missing_docs)]
+pub struct Projected {
     spec: String,
-    projected_steps_per_s: f64,
+    pub projected_steps_per_s: f64,
     /// If memory and arithmetic hid each other altogether.
     projected_steps_per_s_at_best: f64,
-    bound: Bound,
+    pub bound: Bound,
 }
 
 impl Projection {
@@ -118,36 +120,6 @@ impl Projection {
     pub fn check(&self) -> &ModelCheck {
         &self.check
     }
-
-    /// What it is, and how to read its table.
-    pub fn caption(&self) -> String {
-        format!(
-            "A projection, not a measurement: the kernel's steps/s on {}, by a model, with what \
-             bounds each. The last two columns are how much longer fast would take, at most, if it \
-             executed one FP64 operation or one FP64 division in each step.",
-            self.workload
-        )
-    }
-
-    /// A row for each card.
-    pub fn table(&self) -> Table {
-        let mut table = Table::new(&[
-            ("", &["card", "FP64"]),
-            ("projected steps/s", &KERNELS.map(|(_, name)| name)),
-            ("projected", &["op", "div"]),
-        ]);
-        for card in &self.cards {
-            let speeds = card.kernels.iter().map(|kernel| {
-                let bound = format!("{:?}", kernel.bound).to_lowercase();
-                format!(" {} {bound:<6}", significant(kernel.projected_steps_per_s, 2))
-            });
-            let costs =
-                [card.projected_cost_of_fp64_operation, card.projected_cost_of_fp64_division];
-            let names = [card.name.clone(), format!("1:{}", card.rates.fp32_per_fp64())];
-            table.push(names.into_iter().chain(speeds).chain(costs.map(percent)));
-        }
-        table
-    }
 }
 
 fn work<F: Float>(spec: &Spec, setup: &Setup, tracks: &[Itinerary]) -> Work {
@@ -177,14 +149,5 @@ impl Card {
             projected_cost_of_fp64_operation: cost(Operation::Arithmetic),
             projected_cost_of_fp64_division: cost(Operation::Division),
         }
-    }
-}
-
-impl Display for Projection {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let options = textwrap::Options::new(100).word_splitter(WordSplitter::NoHyphenation);
-        let [caption, check] =
-            [self.caption(), self.check.to_string()].map(|text| textwrap::fill(&text, &options));
-        writeln!(f, "{caption}\n\n{}\n{check}", self.table())
     }
 }

@@ -37,6 +37,27 @@ impl Moments {
     pub fn error_of_mean(&self) -> Option<f64> {
         self.width().map(|width| width / (self.count as f64).sqrt())
     }
+
+    /// Their mean with that error.
+    pub fn mean_with_error(&self) -> Option<Mean> {
+        Some(Mean { mean: self.mean()?, error: self.error_of_mean()? })
+    }
+}
+
+/// A mean with its standard error.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[allow(missing_docs)]
+pub struct Mean {
+    pub mean: f64,
+    pub error: f64,
+}
+
+impl Mean {
+    /// Half of what the mean of `positive` is above that of `negative`.
+    pub fn odd_part(negative: &Moments, positive: &Moments) -> Option<Self> {
+        let (a, b) = (negative.mean_with_error()?, positive.mean_with_error()?);
+        Some(Self { mean: 0.5 * (b.mean - a.mean), error: 0.5 * a.error.hypot(b.error) })
+    }
 }
 
 impl AddAssign<&Self> for Moments {

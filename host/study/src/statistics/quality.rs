@@ -3,23 +3,20 @@
 use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
-use helixfit_core::parameters::{PHI, QOP};
-use nalgebra::{Vector3, Vector5};
+use helixfit_core::parameters::{NAMES, PHI, QOP};
+use helixfit_model::event::SeedSurface;
+use helixfit_model::fit::Status;
+use helixfit_model::fits::{Fits, triangle_position};
+use helixfit_model::options::Options;
+use helixfit_model::tracks::Tracks;
+use nalgebra::Vector5;
 use serde::{Deserialize, Serialize};
 
-use super::{Pulls, Quantiles};
-use helixfit_engine::fit::{Fit, Options, Solution, Status};
-use helixfit_model::event::{Particle, SeedSurface, Track};
-use helixfit_model::trajectory::{Frame, Helix, Magnet};
+use super::{Pulls, Quantiles, Soundness};
+use crate::shifts::difference;
+use crate::truth::Truth;
 
-/// The true parameters of `particle` at its closest approach to the z axis.
-pub fn true_perigee(particle: &Particle, field: [f64; 3]) -> Option<Vector5<f64>> {
-    let (p, magnet) = (particle.momentum.norm(), Magnet::new(field));
-    let (direction, qop) = (particle.momentum / p, particle.charge / p);
-    Helix { position: particle.vertex, direction, qop, magnet }.perigee(&Vector3::zeros())
-}
-
-/// The account of one backend's fits.
+/// The account of one fitter's fits.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Quality {
@@ -47,46 +44,71 @@ pub struct Quality {
 }
 
 impl Quality {
-    /// Takes the fit of one track.
-    pub fn add(&mut self, options: &Options, track: &Track, fit: &Fit) {
-        let solution = match &fit.result {
-            Ok(solution) => solution,
-            Err(status) => return *self.failures.entry(status.name().into()).or_default() += 1,
-        };
-        self.fitted += 1;
-        self.outliers += u64::from(solution.outliers);
-        self.repairs += u64::from(solution.repairs);
-        self.chi2 += solution.chi2;
-        self.ndf += u64::from(solution.ndf);
-        let ndf = f64::from(solution.ndf.max(1));
-        self.absurd += u64::from(solution.chi2 > 2.0 * ndf + 10.0 * (2.0 * ndf).sqrt() + 10.0);
-        if solution.ndf > 0 {
-            self.reduced_chi2.add(solution.chi2 / ndf);
-        }
-        if let Some(truth) = track.truth.and_then(|particle| true_perigee(&particle, options.field))
-        {
-            self.add_truth(options, solution, &truth);
-        }
-        if let Some(seed) = &track.seed {
-            let variances = match seed.surface {
-                SeedSurface::Perigee(_) => solution.covariance.diagonal(),
-                _ => solution.first.variances,
-            };
-            let share = |i: usize| variances[i] / (seed.variances[i] * options.inflate);
-            self.seed_share.add((PHI..options.fitted_parameters()).map(share).fold(0.0, f64::max));
+    /// Takes the `fits` of `tracks`.
+    pub fn add(&mut self, options: &Options, tracks: &Tracks, fits: &Fits) {
+        self.add_fits(fits, &Truth::of(tracks, options));
+        self.add_seeds(options, tracks, fits);
+    }
+
+    /// Takes `fits` whose tracks are not at hand.
+    pub fn add_fits(&mut self, fits: &Fits, truth: &Truth) {
+        for row in 0..fits.len() {
+            self.add_row(fits, row, truth, fits.status[row].name());
         }
     }
 
-    fn add_truth(&mut self, options: &Options, solution: &Solution, truth: &Vector5<f64>) {
-        let sigmas = solution.sigmas();
-        let error = Frame::perigee(&Vector3::zeros()).difference(&solution.perigee, truth);
-        for i in 0..options.fitted_parameters() {
-            self.pulls[i].add(error[i] / sigmas[i]);
+    /// Takes one of `fits`. If that has failed, `failure` names the reason.
+    pub(crate) fn add_row(&mut self, fits: &Fits, row: usize, truth: &Truth, failure: &str) {
+        if fits.status[row] != Status::Ok {
+            return *self.failures.entry(failure.into()).or_default() += 1;
         }
-        if options.has_field() && truth[QOP].abs() > 5.0 * sigmas[QOP] {
-            let scale = solution.perigee[QOP] / truth[QOP];
+        self.fitted += 1;
+        self.outliers += u64::from(fits.outliers[row]);
+        self.repairs += u64::from(fits.repairs[row]);
+        let (chi2, ndf) = (fits.chi2[row], f64::from(fits.ndf[row].max(1)));
+        if !chi2.is_nan() {
+            self.chi2 += chi2;
+            self.ndf += u64::from(fits.ndf[row]);
+            self.absurd += u64::from(chi2 > 2.0 * ndf + 10.0 * (2.0 * ndf).sqrt() + 10.0);
+            if fits.ndf[row] > 0 {
+                self.reduced_chi2.add(chi2 / ndf);
+            }
+        }
+        let has_errors = fits.has_perigee(row) && !fits.covariance[row][0].is_nan();
+        if let Some(parameters) = truth.parameters(row).filter(|_| has_errors) {
+            let fitted = truth.fitted_parameters();
+            self.add_truth(&fits.perigee[row], &fits.sigmas(row), parameters, fitted);
+        }
+    }
+
+    fn add_truth(
+        &mut self,
+        fit: &Vector5<f64>,
+        sigmas: &Vector5<f64>,
+        truth: &Vector5<f64>,
+        fitted: usize,
+    ) {
+        let error = difference(fit, truth);
+        (0..fitted).for_each(|i| self.pulls[i].add(error[i] / sigmas[i]));
+        if QOP < fitted && truth[QOP].abs() > 5.0 * sigmas[QOP] {
+            let scale = fit[QOP] / truth[QOP];
             self.momentum_scale.add(scale);
             self.wrong_charges += u64::from(scale < 0.0);
+        }
+    }
+
+    /// Notes how much the seeds of `tracks` weigh in their `fits`.
+    pub(crate) fn add_seeds(&mut self, options: &Options, tracks: &Tracks, fits: &Fits) {
+        for (row, track) in tracks.iter().enumerate() {
+            let Some(seed) = track.seed().filter(|_| fits.status[row] == Status::Ok) else {
+                continue;
+            };
+            let variance = |i: usize| match seed.surface {
+                SeedSurface::Perigee(_) => fits.covariance[row][triangle_position(i, i)],
+                _ => fits.first[row].variances[i],
+            };
+            let share = |i: usize| variance(i) / (seed.variances[i] * options.inflate);
+            self.seed_share.add((PHI..options.fitted_parameters()).map(share).fold(0.0, f64::max));
         }
     }
 
@@ -104,21 +126,42 @@ impl Quality {
         self.failures.get(status.name()).copied().unwrap_or(0)
     }
 
+    /// What its χ² and its failures say.
+    pub fn soundness(&self) -> Soundness {
+        let failed = self.failed().saturating_sub(self.failures_by(Status::TooFewMeasurements));
+        Soundness { fitted: self.fitted, failed, reduced_chi2: self.reduced_chi2.clone() }
+    }
+
+    /// How the fitted momenta contradict the true ones, if they do.
+    fn wrong_momenta(&self) -> Option<String> {
+        if 2 * self.wrong_charges > self.momentum_scale.count().max(10) {
+            return Some("most charges are the opposite of the true ones".into());
+        }
+        let scale = self.momentum_scale.median().filter(|_| self.momentum_scale.count() >= 10);
+        let scale = scale.filter(|scale| (scale - 1.0).abs() > 0.05)?;
+        Some(format!("the fitted q/p is {scale:.2} times the true one"))
+    }
+
+    /// How the fits disagree with the truth, if they do.
+    pub fn disagreement_with_truth(&self) -> Option<String> {
+        let pulls = || self.pulls.iter().zip(NAMES).filter(|(pulls, _)| pulls.count() >= 100);
+        let wild = || {
+            let (pulls, name) = pulls().max_by_key(|(pulls, _)| pulls.tails)?;
+            let (tails, count) = (pulls.tails, pulls.count());
+            (20 * tails > count).then(|| format!("{tails} of {count} pulls of {name} are beyond 5"))
+        };
+        let wide = || {
+            pulls().find_map(|(pulls, name)| {
+                let (width, tails) = (pulls.core.width().filter(|&it| it > 1.5)?, pulls.tails);
+                Some(format!("the pulls of {name} are {width:.1} wide, without {tails} beyond 5"))
+            })
+        };
+        self.wrong_momenta().or_else(wild).or_else(wide)
+    }
+
     /// What shows that the model does not describe these tracks, if anything does.
     pub fn misfit(&self) -> Option<String> {
-        let fittable = self.fitted + self.failed() - self.failures_by(Status::TooFewMeasurements);
-        let scale = self.momentum_scale.median().filter(|_| self.momentum_scale.count() >= 10);
-        if 2 * self.wrong_charges > self.momentum_scale.count().max(10) {
-            Some("most charges are the opposite of the true ones".into())
-        } else if let Some(scale) = scale.filter(|scale| (scale - 1.0).abs() > 0.05) {
-            Some(format!("the fitted q/p is {scale:.2} times the true one"))
-        } else if let Some(median) = self.reduced_chi2.median().filter(|&median| median > 2.0) {
-            Some(format!("the median χ²/ndf is {median:.1}"))
-        } else {
-            let lost = fittable - self.fitted;
-            (5 * lost > fittable)
-                .then(|| format!("{lost} of {fittable} tracks could not be fitted"))
-        }
+        self.wrong_momenta().or_else(|| self.soundness().fault())
     }
 
     /// What the user should look into.

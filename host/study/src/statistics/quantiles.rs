@@ -1,9 +1,10 @@
 //! Quantiles of a stream of magnitudes.
 
-use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
+
+use super::counts::Counts;
 
 /// Right to 0.1%, for the figures that a verdict rests on.
 pub type Quantiles = Sketch<9>;
@@ -15,8 +16,7 @@ pub type RoughQuantiles = Sketch<6>;
 /// are exact.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sketch<const BITS: u32> {
-    #[serde(with = "as_steps")]
-    bins: BTreeMap<u32, u64>,
+    bins: Counts,
     count: u64,
     max: f64,
 }
@@ -28,7 +28,7 @@ impl<const BITS: u32> Sketch<BITS> {
     /// Takes `|value|`. A NaN counts as the largest of numbers.
     pub fn add(&mut self, value: f64) {
         let magnitude = value.abs().min(f32::MAX.into());
-        *self.bins.entry((magnitude as f32).to_bits() >> Self::BLUR).or_default() += 1;
+        self.bins.add((magnitude as f32).to_bits() >> Self::BLUR);
         self.count += 1;
         self.max = self.max.max(magnitude);
     }
@@ -40,7 +40,7 @@ impl<const BITS: u32> Sketch<BITS> {
 
     /// The middle of each bin that is in use and its count, ascending.
     pub fn bins(&self) -> impl Iterator<Item = (f64, u64)> {
-        self.bins.iter().map(|(&bin, &count)| {
+        self.bins.ascending().map(|(bin, count)| {
             let middle = if bin == 0 {
                 0.0
             } else {
@@ -71,9 +71,10 @@ impl<const BITS: u32> Sketch<BITS> {
     pub fn count_below(&self, limit: f64) -> f64 {
         let bits = if limit > 0.0 { (limit as f32).to_bits() } else { 0 };
         let (bin, width) = (bits >> Self::BLUR, 1 << Self::BLUR);
-        let whole: u64 = self.bins.range(..bin).map(|(_, count)| count).sum();
-        let cut = self.bins.get(&bin).copied().unwrap_or(0);
-        whole as f64 + cut as f64 * f64::from(bits % width) / f64::from(width)
+        let share =
+            |other| if other < bin { 1.0 } else { f64::from(bits % width) / f64::from(width) };
+        let below = self.bins.ascending().take_while(|&(other, _)| other <= bin);
+        below.fold(0.0, |sum, (other, count)| sum + count as f64 * share(other))
     }
 
     /// The middle value.
@@ -92,31 +93,19 @@ impl<const BITS: u32> Sketch<BITS> {
     }
 }
 
-impl<const BITS: u32> AddAssign<&Self> for Sketch<BITS> {
-    fn add_assign(&mut self, other: &Self) {
-        for (&bin, count) in &other.bins {
-            *self.bins.entry(bin).or_default() += count;
-        }
-        self.count += other.count;
-        self.max = self.max.max(other.max);
+impl From<&RoughQuantiles> for Quantiles {
+    /// Puts the values of each wide bin into the narrow one at its middle.
+    fn from(rough: &RoughQuantiles) -> Self {
+        let bins =
+            rough.bins().map(|(middle, count)| ((middle as f32).to_bits() >> Self::BLUR, count));
+        Self { bins: bins.collect(), count: rough.count, max: rough.max }
     }
 }
 
-/// Stores the steps from bin to bin, then the counts. Both are small numbers, which pack well.
-mod as_steps {
-    use super::*;
-
-    pub fn serialize<S: Serializer>(bins: &BTreeMap<u32, u64>, out: S) -> Result<S::Ok, S::Error> {
-        let steps = bins.keys().scan(0, |last, &bin| Some(bin - std::mem::replace(last, bin)));
-        (steps.collect::<Vec<_>>(), bins.values().collect::<Vec<_>>()).serialize(out)
-    }
-
-    pub fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<BTreeMap<u32, u64>, D::Error> {
-        let (steps, counts) = <(Vec<u32>, Vec<u64>)>::deserialize(from)?;
-        let bins = steps.into_iter().scan(0_u32, |bin, step| {
-            *bin = bin.saturating_add(step);
-            Some(*bin)
-        });
-        Ok(bins.zip(counts).collect())
+impl<const BITS: u32> AddAssign<&Self> for Sketch<BITS> {
+    fn add_assign(&mut self, other: &Self) {
+        self.bins += &other.bins;
+        self.count += other.count;
+        self.max = self.max.max(other.max);
     }
 }

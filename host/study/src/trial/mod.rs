@@ -9,11 +9,11 @@ use helixfit_core::parameters::NAMES;
 use serde::Serialize;
 pub use switch::Switch;
 
-use crate::compare::{Shifts, Verdict};
-use crate::statistics::Quality;
-use helixfit_engine::{Error, Fit, Fitter, Options, Spec};
-use helixfit_model::detector::Detector;
-use helixfit_model::event::Track;
+use crate::shifts::{Shifts, Verdict};
+use crate::truth::Truth;
+use helixfit_engine::{Error, Fitter, Options, Spec};
+use helixfit_model::fits::Fits;
+use helixfit_model::tracks::Tracks;
 
 /// What one spec does to the fits, in brief.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -35,12 +35,11 @@ pub struct Effect {
 pub(crate) struct Trial {
     pub spec: Spec,
     pub shifts: Shifts,
-    pub reference: Quality,
 }
 
 impl Trial {
     pub fn verdict(&self, tolerance: f64) -> Verdict {
-        Verdict::of(&self.shifts, &self.reference, tolerance)
+        self.shifts.verdict(tolerance)
     }
 
     pub fn effect(&self) -> Effect {
@@ -55,55 +54,45 @@ impl Trial {
     /// Takes in the same spec's trial on other tracks.
     pub fn add(&mut self, other: &Self) {
         self.shifts += &other.shifts;
-        self.reference += &other.reference;
     }
 }
 
 /// A set of tracks, with the fits of each reference that has been needed so far.
 pub(crate) struct Trials<'a> {
-    detector: &'a Detector,
     options: &'a Options,
-    tracks: &'a [Track],
-    references: Vec<Reference>,
-}
-
-pub(crate) struct Reference {
-    spec: Spec,
-    pub fits: Vec<Fit>,
-    quality: Quality,
+    tracks: &'a Tracks,
+    truth: Truth,
+    references: Vec<(Spec, Fits)>,
 }
 
 impl<'a> Trials<'a> {
-    pub fn new(detector: &'a Detector, options: &'a Options, tracks: &'a [Track]) -> Self {
-        Self { detector, options, tracks, references: Vec::new() }
+    pub fn new(options: &'a Options, tracks: &'a Tracks) -> Self {
+        Self { options, tracks, truth: Truth::of(tracks, options), references: Vec::new() }
     }
 
     /// Fits the tracks with `spec`, and sets them against its reference.
     pub fn run(&mut self, spec: Spec) -> Result<Trial, Error> {
-        let (fits, tracks) = (self.fit(&spec)?, self.tracks);
-        let reference = self.reference(&spec)?;
-        let mut shifts = Shifts::default();
-        for ((track, fit), other) in tracks.iter().zip(&fits).zip(&reference.fits) {
-            shifts.add(track, fit, other);
-        }
-        Ok(Trial { spec, shifts, reference: reference.quality.clone() })
+        let (fits, index, mut shifts) =
+            (self.fit(&spec)?, self.find_reference(&spec)?, Shifts::default());
+        shifts.add(&fits, &self.references[index].1, &self.truth);
+        Ok(Trial { spec, shifts })
     }
 
-    pub fn fit(&self, spec: &Spec) -> Result<Vec<Fit>, Error> {
-        Fitter::new(self.detector, self.options, spec)?.fit(self.tracks)
+    pub fn fit(&self, spec: &Spec) -> Result<Fits, Error> {
+        Fitter::new(self.tracks.detector(), self.options, spec)?.fit_columns(self.tracks)
     }
 
     /// What `spec` is set against.
-    pub fn reference(&mut self, spec: &Spec) -> Result<&Reference, Error> {
+    pub fn reference(&mut self, spec: &Spec) -> Result<&Fits, Error> {
+        self.find_reference(spec).map(|index| &self.references[index].1)
+    }
+
+    fn find_reference(&mut self, spec: &Spec) -> Result<usize, Error> {
         let spec = spec.reference();
-        let known = self.references.iter().position(|known| known.spec == spec);
-        if known.is_none() {
-            let (fits, mut quality) = (self.fit(&spec)?, Quality::default());
-            for (track, fit) in self.tracks.iter().zip(&fits) {
-                quality.add(self.options, track, fit);
-            }
-            self.references.push(Reference { spec, fits, quality });
+        if let Some(known) = self.references.iter().position(|(known, _)| *known == spec) {
+            return Ok(known);
         }
-        Ok(&self.references[known.unwrap_or(self.references.len() - 1)])
+        self.references.push((spec.clone(), self.fit(&spec)?));
+        Ok(self.references.len() - 1)
     }
 }

@@ -9,15 +9,14 @@
 //! use helixfit_model::{detector::builtin, options::Options};
 //!
 //! let detector = builtin::tracker();
-//! let tracks = Simulator::new(&detector, &Settings { tracks: 400, ..Settings::default() })?.tracks();
+//! let tracks = Simulator::new(&detector, &Settings { tracks: 400, ..Settings::default() })?.columns();
 //!
-//! let tuning = tune(&detector, &Options::default(), &tracks, 0.1, Costing::Modelled)?;
+//! let tuning = tune(&Options::default(), &tracks, 0.1, Costing::Modelled)?;
 //! assert!(tuning.choice().expect("these tracks are easy").cost < tuning.exact.cost);
 //! # Ok::<(), helixfit_engine::Error>(())
 //! ```
 
 mod cost;
-mod report;
 mod search;
 
 pub use cost::Costing;
@@ -25,14 +24,13 @@ use cost::Meter;
 use helixfit_core::profile::Profile;
 use search::Search;
 
-use crate::compare::Verdict;
+use crate::shifts::Verdict;
 use crate::trial::{Effect, Trial, Trials};
 use helixfit_engine::backend::Backend;
 use helixfit_engine::{Error, Options, Spec};
-use helixfit_model::detector::Detector;
-use helixfit_model::event::Track;
+use helixfit_model::tracks::Tracks;
 
-/// What a search found. It prints as a report.
+/// What a search found.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Tuning {
@@ -77,6 +75,16 @@ impl Candidate {
 }
 
 impl Tuning {
+    /// The share of plain `cuda-f32`'s cost that the choice saves.
+    pub fn saving(&self) -> Option<f64> {
+        self.choice().map(|choice| 1.0 - choice.cost / self.exact.cost)
+    }
+
+    /// What stands in the way, if there is no choice.
+    pub fn obstacle(&self) -> Option<&str> {
+        self.exact.outcome().reason().filter(|_| self.choice().is_none())
+    }
+
     /// The cheapest profile that passed and was confirmed.
     pub fn choice(&self) -> Option<&Candidate> {
         self.candidates.iter().find(|tried| matches!(tried.confirmation, Some((_, Verdict::Pass))))
@@ -86,17 +94,18 @@ impl Tuning {
 /// Searches on the first half of `tracks` with a `tolerance` in σ, and confirms on the second. They
 /// should be in no order, as a [`Draw`](crate::trial::Draw) leaves them.
 pub fn tune(
-    detector: &Detector,
     options: &Options,
-    tracks: &[Track],
+    tracks: &Tracks,
     tolerance: f64,
     costing: Costing,
 ) -> Result<Tuning, Error> {
-    let (seen, unseen) = tracks.split_at(tracks.len() / 2);
-    let mut held_back = Trials::new(detector, options, unseen);
+    let half = tracks.len() / 2;
+    let (seen, unseen) = (&tracks.select(0..half), &tracks.select(half..tracks.len()));
+    let timed = seen.to_vec();
+    let mut held_back = Trials::new(options, unseen);
     let mut search = Search {
-        trials: Trials::new(detector, options, seen),
-        meter: Meter::new(&costing, detector, options, seen)?,
+        trials: Trials::new(options, seen),
+        meter: Meter::new(&costing, tracks.detector(), options, &timed)?,
         tolerance,
         tried: Vec::new(),
     };

@@ -3,29 +3,32 @@
 //! It rests on two rules that hold closely but not strictly: an approximation never makes a kernel
 //! dearer, and never makes a fit better.
 
-use helixfit_core::profile::Profile;
+use helixfit_core::profile::{CombineKind, FilterKind, Profile, StepperKind};
 use rayon::prelude::*;
 
 use super::Candidate;
 use super::cost::Meter;
-use crate::compare::Verdict;
+use crate::shifts::Verdict;
 use crate::trial::{Switch, Trial, Trials};
 use helixfit_engine::backend::Backend;
 use helixfit_engine::{Error, Spec};
 
 /// Every stepper with every filter. `direction=eta` only ever adds work.
 fn formulations() -> impl Iterator<Item = Profile> {
-    let filters = ["filter=stable", "filter=textbook", "filter=textbook,combine=differences"];
-    ["stable", "textbook", "rk4"].into_iter().flat_map(move |stepper| {
-        filters
-            .map(|filter| format!("stepper={stepper},{filter}").parse().expect("it is a profile"))
-    })
-}
-
-/// The formulation of `profile` with every approximation.
-fn fast(mut profile: Profile) -> Profile {
-    profile.apply("fast").expect("it is a preset");
-    profile
+    let filters = [
+        (FilterKind::Stable, CombineKind::Absolute),
+        (FilterKind::Textbook, CombineKind::Absolute),
+        (FilterKind::Textbook, CombineKind::Differences),
+    ];
+    [StepperKind::Stable, StepperKind::Textbook, StepperKind::Rk4].into_iter().flat_map(
+        move |stepper| {
+            filters.map(|(filter, combine)| {
+                let mut profile = Profile::EXACT;
+                (profile.stepper, profile.filter, profile.combine) = (stepper, filter, combine);
+                profile
+            })
+        },
+    )
 }
 
 pub(super) struct Search<'a> {
@@ -39,12 +42,15 @@ pub(super) struct Search<'a> {
 impl Search<'_> {
     /// Tries each formulation that could beat the best so far, the most promising first.
     pub fn run(&mut self) -> Result<(), Error> {
-        let floors = formulations().map(|exact| Ok((self.meter.cost(&fast(exact))?, exact)));
+        let floors =
+            formulations().map(|exact| Ok((self.meter.cost(&exact.with_fast_math())?, exact)));
         let mut floors = floors.collect::<Result<Vec<_>, Error>>()?;
         floors.sort_by(|a, b| a.0.total_cmp(&b.0));
         for (floor, exact) in floors {
             let mut passed = self.tried.iter().filter(|(tried, _)| tried.verdict == Verdict::Pass);
-            if passed.all(|(tried, _)| floor < tried.cost) && !self.passes(fast(exact))? {
+            if passed.all(|(tried, _)| floor < tried.cost)
+                && !self.passes(exact.with_fast_math())?
+            {
                 self.approximate(exact)?;
             }
         }

@@ -5,9 +5,9 @@ use maud::html;
 use super::{ONE_SIGMA, Report, SYMBOLS, Section, quantile};
 use crate::html::cast::Actor;
 use crate::html::plot::{Axis, Chart, Marks, Pen, Point, Series, figure, heights};
+use crate::text::significant;
 use helixfit_study::compare::Accuracy;
 use helixfit_study::statistics::Distribution;
-use helixfit_study::text::significant;
 
 /// The unit of each parameter's residual, and how many of it make one of ours.
 const UNITS: [(&str, f64); 5] =

@@ -1,7 +1,7 @@
 //! The shift against the length of the significand.
 
 use super::{Report, Section, quantile};
-use crate::conclusion::formulation;
+use crate::comparison::conclusion::formulation;
 use crate::html::plot::{Axis, Chart, Marks, Pen, Series, figure, heights};
 
 pub(super) fn sweep(report: &Report) -> Section {

@@ -4,8 +4,8 @@ use maud::html;
 
 use super::{Report, SYMBOLS, Section};
 use crate::html::plot::{Axis, Chart, Marks, Pen, Point, Series, figure};
+use crate::text::significant;
 use helixfit_study::compare::{MovedTrack, Segment};
-use helixfit_study::text::significant;
 
 /// The track's name, as `explain --track` takes it.
 fn name(track: &MovedTrack) -> String {

@@ -12,7 +12,7 @@ pub(super) use tables::summary;
 
 use super::plot::{Axis, Point};
 use super::{Report, Section};
-use helixfit_study::compare::PtBin;
+use helixfit_study::shifts::PtBin;
 use helixfit_study::statistics::Sketch;
 
 /// A section with nothing to show is left out.
@@ -52,9 +52,7 @@ fn quantile<const BITS: u32>(
 impl Report<'_> {
     /// The parameters that were fitted. Without a field, q/p is not.
     fn parameters(&self) -> std::ops::Range<usize> {
-        let by_charge = &self.comparison.references[0].details.by_charge;
-        let count = |i: usize| by_charge.iter().map(|signed| signed[i].count()).sum::<u64>();
-        0..if count(0) > 0 && count(4) == 0 { 4 } else { 5 }
+        0..if self.comparison.is_field_free { 4 } else { 5 }
     }
 
     fn pt_range(&self) -> [f64; 2] {

@@ -7,9 +7,10 @@ use maud::{Markup, html};
 use super::{FEWEST, Report, SYMBOLS, Section, quantile};
 use crate::html::cast::{NEGLIGIBLE, Troupe};
 use crate::html::plot::{Axis, Chart, Marks, Pen, Point, Series, figure};
-use helixfit_study::compare::{Row, Spread};
+use crate::text::significant;
+use helixfit_study::compare::Row;
+use helixfit_study::shifts::Spread;
 use helixfit_study::statistics::Moments;
-use helixfit_study::text::significant;
 
 const FLOOR: &str = "rounding floor";
 
@@ -73,11 +74,12 @@ pub(super) fn against_pt(report: &Report) -> Section {
 }
 
 pub(super) fn against_eta(report: &Report) -> Section {
-    let bins = report.comparison.floor.details.by_eta.keys();
-    let x = Axis::linear("η", bins.map(|bin| bin.centre()));
+    let bins = report.comparison.floor.shifts.by_eta();
+    let x = Axis::linear("η", bins.map(|(bin, _)| bin.centre()));
     let body = report.profiles("Shift against η", &x, |row, i| {
-        let bins = row.details.by_eta.iter();
-        bins.filter_map(|(bin, sizes)| quantile(bin.centre(), &sizes[i], 0.99, 1.0)).collect()
+        let bins = row.shifts.by_eta();
+        bins.filter_map(|(bin, spread)| quantile(bin.centre(), &spread.size[i], 0.99, 1.0))
+            .collect()
     });
     let guide = "The same 99th percentile, over all pT, in bins of half a unit of η.".into();
     Section { id: "eta", heading: "Shift and η", guide, body }
@@ -132,12 +134,12 @@ pub(super) fn bias(report: &Report) -> Section {
         let label = format!("limit of the mean, ±{} σ", significant(limit, 2));
         let mut series = vec![Series::levels(label, &[-limit, limit])];
         for (position, actor) in troupe.actors.iter().enumerate() {
-            let (details, aside) =
-                (&actor.row.details, position as f64 - 0.5 * (troupe.actors.len() - 1) as f64);
-            let by_phi =
-                details.by_phi.iter().filter_map(|(bin, signed)| mean(bin.centre(), &signed[i]));
-            let by_charge = CHARGES.iter().zip(&details.by_charge);
-            let by_charge = by_charge.filter_map(|(x, signed)| mean(x + 0.2 * aside, &signed[i]));
+            let (shifts, aside) =
+                (&actor.row.shifts, position as f64 - 0.5 * (troupe.actors.len() - 1) as f64);
+            let by_phi = shifts.by_phi().filter_map(|(bin, it)| mean(bin.centre(), &it.signed[i]));
+            let by_charge = CHARGES.iter().zip(shifts.by_charge());
+            let by_charge =
+                by_charge.filter_map(|(x, (_, it))| mean(x + 0.2 * aside, &it.signed[i]));
             series.push(actor.series(Marks::Joined(by_phi.collect())));
             series.push(actor.series(Marks::Points(by_charge.collect())));
         }

@@ -3,11 +3,13 @@
 use maud::{Markup, html};
 
 use super::{Report, Section};
-use crate::conclusion::formulation;
+use crate::bench::projection as words;
+use crate::comparison::conclusion::formulation;
 use crate::html::cast::{NEGLIGIBLE, worst_shift};
 use crate::html::plot::{Axis, Chart, Marks, Pen, Point, Series, figure};
-use helixfit_study::compare::{Row, Verdict};
+use helixfit_study::compare::Row;
 use helixfit_study::projection::Projection;
+use helixfit_study::shifts::Verdict;
 
 /// A row, by its number in the summary.
 struct Entry<'a> {
@@ -69,11 +71,11 @@ pub(super) fn against_shift(report: &Report) -> Section {
 }
 
 fn projected(projection: &Projection) -> Markup {
-    let table = projection.table();
+    let table = words::table(projection);
     let (names, cards) = table.rows().split_first().expect("a table has the names of its columns");
     html! {
         h3 { "Projection for other cards" }
-        p.guide { (projection.caption()) }
+        p.guide { (words::caption(projection)) }
         .scroll { table #projection {
             thead {
                 tr.groups {
@@ -89,7 +91,7 @@ fn projected(projection: &Projection) -> Markup {
                 }
             }
         } }
-        p.notes { (projection.check()) }
+        p.notes { (words::check(projection.check())) }
     }
 }
 

@@ -3,9 +3,9 @@
 use maud::{Markup, html};
 
 use super::{Report, SYMBOLS, Section};
-use crate::comparison_text::{notes, remarks};
+use crate::comparison::text::{notes, remarks};
+use crate::text::{figure, near_one, shift};
 use helixfit_study::compare::Row;
-use helixfit_study::text::{figure, near_one, shift};
 
 pub fn summary(report: &Report) -> Markup {
     let Report { comparison, tolerance, .. } = *report;

@@ -10,17 +10,17 @@ use flate2::write::ZlibEncoder;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Comparison, Origin, Row};
+use super::{Comparison, Origin, Row, format_1};
 use helixfit_io as io;
 
 /// The version of a part. Fields with defaults may be added within it; a release that changes the
 /// meaning of one takes the next number, and goes on reading this one.
-const FORMAT: u64 = 1;
+const FORMAT: u64 = 2;
 
-/// What one shard found.
+/// What one shard found: a *part* of the whole comparison.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Part {
-    format: u64,
+pub struct Shard {
+    pub(super) format: u64,
     /// Which shard it is, counting from 0, and of how many.
     pub shard: (usize, usize),
     /// The tolerance that it was judged with, in σ.
@@ -31,7 +31,7 @@ pub struct Part {
     state: String,
 }
 
-impl Part {
+impl Shard {
     /// Packs the `comparison` of one `shard`.
     pub fn new(
         comparison: &Comparison,
@@ -53,12 +53,8 @@ impl Part {
             return Err(io::Error::new(path, "this is not a part of a comparison")
                 .advise("parts are written by compare --shard I/N --json FILE"));
         };
-        for format in [&document["format"], &part["format"]] {
-            if *format != FORMAT {
-                let cause = format!("it has format {format:.20}, and this release reads {FORMAT}");
-                let advice = "merge it with the release of helixfit that wrote it";
-                return Err(io::Error::new(path, cause).advise(advice));
-            }
+        for (format, latest) in [(&document["format"], 1), (&part["format"], FORMAT)] {
+            io::json::check_format(path, format.as_u64().ok_or_else(|| damaged(path))?, latest)?;
         }
         let is_sound = |part: &Self| part.shard.0 < part.shard.1 && part.tolerance > 0.0;
         serde_json::from_value(part).ok().filter(is_sound).ok_or_else(|| damaged(path))
@@ -72,7 +68,11 @@ impl Part {
         let unpacked = || ZlibDecoder::new(&packed[..]).take(largest);
         copy(&mut unpacked(), &mut sink()).ok().filter(|&size| size < largest)?;
         let mut bytes = BufReader::new(unpacked());
-        let comparison: Comparison = rmp_serde::from_read(&mut bytes).ok()?;
+        let comparison: Comparison = match self.format {
+            1 => rmp_serde::from_read(&mut bytes).map(format_1::Comparison::upgraded),
+            _ => rmp_serde::from_read(&mut bytes),
+        }
+        .ok()?;
         let at_end = bytes.read(&mut [0]).ok()? == 0;
         let Comparison { references, floor, rows, .. } = &comparison;
         let has_reference = |row: &Row| row.reference < references.len();

@@ -3,13 +3,11 @@
 use helixfit_core::parameters::NAMES;
 
 use super::conclusion::Conclusion;
-use helixfit_study::compare::{Comparison, Row, Verdict};
+use crate::text::Table;
+use crate::text::{figure, near_one, shift, wrapped};
+use helixfit_study::compare::{Comparison, Row};
+use helixfit_study::shifts::Verdict;
 use helixfit_study::statistics::Quality;
-use helixfit_study::text::Table;
-use helixfit_study::text::{figure, near_one, shift};
-
-/// Prose is wrapped to this many columns.
-const WIDTH: usize = 100;
 
 /// The table, its notes and the conclusion, with a `tolerance` in σ.
 pub fn comparison_text(comparison: &Comparison, tolerance: f64) -> String {
@@ -27,22 +25,11 @@ pub fn comparison_text(comparison: &Comparison, tolerance: f64) -> String {
     text + &format!("{coverage}\n{}\n", Conclusion::UNTESTED)
 }
 
-/// `text` after `lead`, with its later lines indented.
-fn wrapped(lead: &str, indent: usize, text: &str) -> String {
-    let indent = " ".repeat(indent);
-    let options = textwrap::Options::new(WIDTH)
-        .initial_indent(lead)
-        .subsequent_indent(&indent)
-        .word_splitter(textwrap::WordSplitter::NoHyphenation)
-        .break_words(false);
-    textwrap::fill(text, options) + "\n"
-}
-
 fn table(comparison: &Comparison, tolerance: f64) -> Table {
     let (heading, pulled) =
         if comparison.has_truth() { ("width of pulls", &NAMES[..]) } else { ("", &[][..]) };
     let mut table = Table::new(&[
-        ("", &["backend", "fitted", "lost"]),
+        ("", &["backend", "fitted", "failed", "lost"]),
         ("shift from f64 in σ, p99", &[&NAMES[..], &["hits"]].concat()),
         (heading, pulled),
         ("", &["χ²/ndf", "tracks/s", "verdict"]),
@@ -55,8 +42,12 @@ fn table(comparison: &Comparison, tolerance: f64) -> Table {
         let overall = row.shifts.overall();
         let sizes = overall.size.iter().chain([&row.shifts.residual_shift]);
         let quality = &row.quality;
-        let mut cells =
-            vec![row.spec.clone(), quality.fitted.to_string(), quality.failed().to_string()];
+        let mut cells = vec![
+            row.spec.clone(),
+            quality.fitted.to_string(),
+            quality.failed().to_string(),
+            row.shifts.lost.to_string(),
+        ];
         cells.extend(sizes.map(|size| shift(size.p99().filter(|_| !std::ptr::eq(row, plain)))));
         let widths = quality.pulls[..pulled.len()].iter().map(|pulls| pulls.core.width());
         cells.extend(widths.chain([quality.chi2_per_ndf()]).map(near_one));
@@ -67,7 +58,7 @@ fn table(comparison: &Comparison, tolerance: f64) -> Table {
 }
 
 /// How to read the table.
-pub(super) fn notes(comparison: &Comparison) -> Vec<String> {
+pub(crate) fn notes(comparison: &Comparison) -> Vec<String> {
     let mut notes = vec![format!(
         "Shifts and pulls are at the perigee; \"hits\" is the shift of the unbiased hit residuals \
          of {} tracks. Speeds are the kernel's, on one thread or one card. The conclusion quotes \
@@ -101,7 +92,7 @@ fn failures(comparison: &Comparison, tolerance: f64) -> Vec<String> {
 }
 
 /// Why a row fails, and what is odd about its fits, unless plain `f64` has the same oddities.
-pub(super) fn remarks(comparison: &Comparison, row: &Row, tolerance: f64) -> Option<String> {
+pub(crate) fn remarks(comparison: &Comparison, row: &Row, tolerance: f64) -> Option<String> {
     let plain = &comparison.references[0];
     let mut remarks = Vec::new();
     if let Verdict::Fail(reason) = comparison.verdict(row, tolerance) {

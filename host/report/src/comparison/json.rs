@@ -3,8 +3,9 @@
 use helixfit_core::parameters::NAMES;
 use serde_json::{Map, Value, json};
 
-use super::conclusion;
-use helixfit_study::compare::{Comparison, Row, Spread};
+use super::conclusion::conclusion;
+use helixfit_study::compare::{Comparison, Row};
+use helixfit_study::shifts::Spread;
 use helixfit_study::statistics::{Pulls, Quantiles};
 
 const FORMAT: u32 = 1;
@@ -46,6 +47,7 @@ fn row(comparison: &Comparison, row: &Row) -> Value {
         "failures": quality.failures,
         "lost": shifts.lost,
         "cut_flips": shifts.cut_flips,
+        "route_flips": (!comparison.is_of_format_1).then_some(shifts.route_flips),
         "outliers": quality.outliers,
         "absurd_chi2": quality.absurd,
         "repaired_variances": quality.repairs,

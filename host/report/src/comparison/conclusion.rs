@@ -4,9 +4,10 @@ use std::fmt;
 
 use helixfit_core::profile::Profile;
 
+use crate::text::{list, significant};
 use helixfit_engine::backend::Spec;
-use helixfit_study::compare::{Comparison, Row, Verdict};
-use helixfit_study::text::significant;
+use helixfit_study::compare::{Comparison, Row};
+use helixfit_study::shifts::Verdict;
 
 /// What a comparison means, as one paragraph.
 pub fn conclusion(comparison: &Comparison, tolerance: f64) -> String {
@@ -14,7 +15,7 @@ pub fn conclusion(comparison: &Comparison, tolerance: f64) -> String {
 }
 
 /// The same, in its parts.
-pub(super) struct Conclusion {
+pub(crate) struct Conclusion {
     /// The verdict in a sentence.
     pub headline: String,
     /// For each formulation, its name and what was found in it.
@@ -60,7 +61,7 @@ impl fmt::Display for Conclusion {
 }
 
 /// The name of the formulation of a reference.
-pub(super) fn formulation(reference: &Row) -> String {
+pub(crate) fn formulation(reference: &Row) -> String {
     reference.spec.split_once(':').map_or("stable", |(_, settings)| settings).into()
 }
 
@@ -182,13 +183,6 @@ fn coverage(comparison: &Comparison) -> String {
     };
     let plural = if comparison.tracks == 1 { "" } else { "s" };
     format!("This covers {} track{plural}{covered}.", comparison.tracks)
-}
-
-fn list(items: &[String]) -> String {
-    match items {
-        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
-        _ => items.concat(),
-    }
 }
 
 fn agree<'a>(subjects: &[String], one: &'a str, many: &'a str) -> &'a str {
