@@ -12,7 +12,7 @@ fn text_that_is_no_ptx_is_refused_before_any_compiler_runs() {
 #[test]
 #[ignore = "needs ptxas"]
 fn every_kernel_of_a_dump_is_measured_for_its_own_target() {
-    let all = resources(include_str!("fixtures/both.dump")).unwrap();
+    let all = resources(include_str!("../audit/tests/fixtures/both.dump")).unwrap();
     let names: Vec<_> = all.kernels.iter().map(|kernel| &kernel.name).collect();
     assert_eq!(names, ["sine", "literal", "through_calls", "clean_f64"]);
     for kernel in &all.kernels {
@@ -24,7 +24,10 @@ fn every_kernel_of_a_dump_is_measured_for_its_own_target() {
 #[test]
 #[ignore = "needs ptxas"]
 fn a_module_that_is_not_linked_yet_is_measured() {
-    assert_eq!(resources(include_str!("fixtures/calls.ptx")).unwrap().kernels.len(), 4);
+    assert_eq!(
+        resources(include_str!("../audit/tests/fixtures/calls.ptx")).unwrap().kernels.len(),
+        4
+    );
 }
 
 #[test]
@@ -49,7 +52,8 @@ fn more_live_values_than_registers_spill() {
 #[test]
 #[ignore = "needs ptxas"]
 fn a_refusal_names_the_line_of_the_audited_text() {
-    let dump = include_str!("fixtures/both.dump").replace("sqrt.rn.f64", "root.rn.f64");
+    let dump =
+        include_str!("../audit/tests/fixtures/both.dump").replace("sqrt.rn.f64", "root.rn.f64");
     let line = 1 + dump.lines().position(|line| line.contains("root.rn")).unwrap();
     let error = resources(&dump).unwrap_err().to_string();
     assert!(error.contains(&format!("line {line};")), "{error}");

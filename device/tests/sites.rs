@@ -60,3 +60,17 @@ fn below_sm_75_tanh_alone_becomes_exact_with_a_notice() {
     assert!(notice.unwrap().contains("sm_75"));
     assert_eq!(Architecture::TURING.adapt(&wish), (wish, None));
 }
+
+#[test]
+fn before_sm_70_an_approximate_sine_or_root_gets_a_notice_that_bits_may_differ() {
+    let notice = |capability, profile: &str| {
+        Architecture::for_card(capability).adapt(&profile.parse().unwrap()).1.unwrap_or_default()
+    };
+    for capability in [50, 52, 53, 60, 61, 62] {
+        for profile in ["fast", "trig=approx", "sqrt=approx"] {
+            assert_eq!(notice(capability, profile).matches("may differ from the CPU's").count(), 1);
+        }
+        assert_eq!(notice(capability, "div=approx"), "");
+    }
+    assert_eq!(notice(70, "fast,tanh=exact"), "");
+}

@@ -62,7 +62,7 @@ pub mod fit {
 /// Detectors and events as ACTS and traccc write them. `docs/formats.md` has the formats.
 pub mod io {
     pub use helixfit_io::{
-        Census, Conditions, Dataset, Error, Event, Source, TracksFrom, read_detector,
+        Census, Conditions, Dataset, Error, Event, Remedy, Source, TracksFrom, read_detector,
     };
 }
 

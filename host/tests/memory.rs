@@ -1,4 +1,5 @@
-//! A file beyond a limit is refused in little memory: the program is given too little to hold it.
+//! A file beyond a limit is refused in little memory, and a large one is audited in little. The
+//! program is given too little to do otherwise.
 
 #![cfg(target_os = "linux")]
 
@@ -25,6 +26,11 @@ fn packed(start: &str, piece: &str, times: usize) -> Vec<u8> {
 
 #[track_caller]
 fn assert_refused(command: &str, content: &[u8], words: &str) {
+    assert_ends(command, content, 2, words);
+}
+
+#[track_caller]
+fn assert_ends(command: &str, content: &[u8], status: i32, words: &str) {
     let folder = TempDir::new().unwrap();
     fs::write(folder.path().join("file"), content).unwrap();
     let script = format!("ulimit -d {} && exec \"$0\" {command} file", ALLOWED_MIB << 10);
@@ -34,8 +40,9 @@ fn assert_refused(command: &str, content: &[u8], words: &str) {
         .current_dir(&folder)
         .output()
         .unwrap();
-    let message = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.code() == Some(2) && message.contains(words), "{message}");
+    let [out, err] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    let said = if status == 2 { &err } else { &out };
+    assert!(output.status.code() == Some(status) && said.contains(words), "{err}");
 }
 
 const READ_DETECTOR: &str = "simulate -o events --detector";
@@ -104,4 +111,22 @@ fn a_part_whose_state_unpacks_too_far() {
 #[test]
 fn more_tracks_than_a_benchmark_can_hold() {
     assert_refused("bench --tracks 20000000", b"", "20000000 tracks take about 80.0 GB");
+}
+
+const AUDIT: &str = "audit --no-registers --json /dev/null";
+const PTX_START: &str = ".version 8.0\n.target sm_80\n.file 1 \"/src/fit.cu\"\n";
+
+#[test]
+fn a_long_chain_of_calls_is_audited() {
+    let link = |i| format!(".func f{i}() {{ neg.f64 a, a; call x{i}; call f{}; }}\n", i + 1);
+    let ptx = PTX_START.to_owned() + &(0..20_000).map(link).collect::<String>();
+    assert_ends(AUDIT, ptx.as_bytes(), 1, "   20000       0       0   40000  function f0\n");
+}
+
+#[test]
+fn many_lines_of_fp64_are_audited() {
+    let line = |i| format!(".loc 1 {i} 0\nfma.rn.f64 %fd1, %fd2, %fd3, %fd4;\n");
+    let ptx =
+        format!("{PTX_START}.entry k() {{\n{}}}", (1..=200_000).map(line).collect::<String>());
+    assert_ends(AUDIT, ptx.as_bytes(), 1, "FP64 instructions: 200000 of 200000");
 }

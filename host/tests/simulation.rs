@@ -7,8 +7,8 @@ use std::sync::atomic::AtomicBool;
 
 use helixfit::detector::{Detector, GeometryId, Material, Shape, Slab, Surface, builtin};
 use helixfit::event::{Hit, Track};
-use helixfit::io::{Dataset, Source, read_detector};
-use helixfit::simulate::{Settings, Simulator, with_seeds};
+use helixfit::io::{Dataset, Remedy, Source, read_detector};
+use helixfit::simulate::{Settings, Simulator, add_seeds, with_seeds};
 use nalgebra::{Matrix3, Vector3};
 use tempfile::TempDir;
 
@@ -259,10 +259,11 @@ fn events_are_replaced_only_by_force_and_then_all_of_them() {
         .unwrap()
     };
     simulator(15).write(&folder, false).unwrap();
-    fs::write(folder.path().join("notes.txt"), "mine").unwrap();
+    let mine = ["notes.txt", "event000000002-myanalysis.csv", "event000000000-tracks_ckf.csv"];
+    mine.iter().for_each(|name| fs::write(folder.path().join(name), "mine").unwrap());
     let before = contents(folder.path());
 
-    assert!(simulator(5).write(&folder, false).unwrap_err().to_string().contains("--force"));
+    assert_eq!(simulator(5).write(&folder, false).unwrap_err().remedy(), Some(Remedy::Force));
     let interrupted = AtomicBool::new(true);
     assert!(simulator(5).write_until(&folder, true, &interrupted).is_err());
     assert!(simulator(5).write_until(folder.path().join("new/deep"), false, &interrupted).is_err());
@@ -270,7 +271,15 @@ fn events_are_replaced_only_by_force_and_then_all_of_them() {
 
     simulator(5).write(&folder, true).unwrap();
     assert_eq!(Dataset::open(&Source::new(folder.path())).unwrap().event_numbers(), [0]);
-    assert_eq!(contents(folder.path())["notes.txt"], b"mine");
+    assert!(mine.iter().all(|&name| contents(folder.path())[name] == b"mine"));
+
+    // Left in place, it would give its particles to the new events.
+    fs::write(folder.path().join("event000000000-particles_initial.csv"), "mine").unwrap();
+    let before = contents(folder.path());
+    assert!(
+        simulator(9).write(&folder, true).unwrap_err().to_string().contains("particles_initial")
+    );
+    assert!(contents(folder.path()) == before);
 }
 
 #[test]
@@ -301,6 +310,44 @@ fn settings_out_of_range_are_named() {
     );
     assert!(refusal(Settings { eta: f64::NAN, ..Settings::default() }).contains("|η| is NaN"));
     assert!(refusal(Settings { tracks: 0, ..Settings::default() }).contains("tracks is 0"));
+    let too_many = Settings { tracks: 1_000_000_001, ..Settings::default() };
+    assert!(refusal(too_many).contains("from 1 to 1000000000"));
+}
+
+#[test]
+fn among_thousands_of_close_layers_each_is_met_once_and_in_order() {
+    const LAYERS: u32 = 3000;
+    let plane = builtin::telescope().surfaces()[0].clone();
+    let plane = |at| Surface { centre: Vector3::new(at, 0.0, 0.0), ..plane.clone() };
+    let cylinder = |radius| Surface {
+        axes: Matrix3::identity(),
+        shape: Shape::Cylinder { radius, ends: [-500.0, 500.0] },
+        ..plane(0.0)
+    };
+    for layer in [&plane as &dyn Fn(f64) -> Surface, &cylinder] {
+        // They stand in groups with gaps between, and are listed from the outside in.
+        let place = |k: u32| 50.0 + 0.1 * f64::from(k) + 70.0 * f64::from(k / 1000);
+        let layers =
+            (0..LAYERS).rev().map(|k| Surface { id: GeometryId(k.into()), ..layer(place(k)) });
+        let beam = Settings { beam: Some([1.0, 0.1, 0.2]), eta: 0.1, ..Settings::default() };
+        let settings = Settings { tracks: 3, pt: [2.0, 50.0], material: false, ..beam };
+        let tracks = simulate(&Detector::new(layers.collect()).unwrap(), settings);
+        assert_eq!(tracks.len(), 3);
+        for track in tracks {
+            assert!(track.measurements.iter().map(|it| it.surface.0).eq(0..LAYERS.into()));
+        }
+    }
+}
+
+#[test]
+fn columns_hold_the_same_tracks_and_seeds() {
+    let (detector, field) = (mixed_detector(), [0.0, 0.0, 2.0]);
+    let settings = Settings { tracks: 90, tracks_per_event: 7, ..Settings::default() };
+    let simulator = Simulator::new(&detector, &settings).unwrap();
+    let (mut columns, mut tracks) = (simulator.columns(), simulator.tracks());
+    add_seeds(&mut columns, field, 5);
+    with_seeds(&mut tracks, field, 5);
+    assert!((1..90).contains(&tracks.len()) && columns.to_vec() == tracks);
 }
 
 /// Two lines along z on the x axis, of which the first is 0.3 mm of silicon.
@@ -336,7 +383,7 @@ fn a_track_that_misses_a_rod_meets_the_whole_wall_of_a_straw_at_any_angle() {
 }
 
 #[test]
-fn an_unmarked_line_is_a_rod_in_the_simulators_folder_and_a_straw_elsewhere() {
+fn an_unmarked_line_is_a_rod_in_the_simulators_own_file_and_a_straw_elsewhere() {
     for shape in [ROD, STRAW] {
         let (detector, folder) = (two_lines(shape), TempDir::new().unwrap());
         let settings = Settings { tracks: 1, ..Settings::default() };
@@ -348,6 +395,10 @@ fn an_unmarked_line_is_a_rod_in_the_simulators_folder_and_a_straw_elsewhere() {
 
         let unmarked = helixfit_io::read_text(&own).unwrap().replace("\"rod\"", "\"other\"");
         [&own, &copy].iter().for_each(|path| fs::write(path, &unmarked).unwrap());
+        assert_eq!([read(&own), read(&copy)], [ROD; 2]);
+
+        let indented = unmarked.replacen('{', "{\n  ", 1);
+        [&own, &copy].iter().for_each(|path| fs::write(path, &indented).unwrap());
         assert_eq!([read(&own), read(&copy)], [ROD, STRAW]);
     }
 }

@@ -1,43 +1,42 @@
-//! Finds the FP64 in anyone's PTX: by kernel and function, through calls, with source lines.
-//!
-//! ```
-//! use helixfit_device::audit::audit;
-//!
-//! let report = audit(
-//!     ".version 7.0
-//!      .target sm_75
-//!      .entry widen() {
-//!          .reg .f32 %f; .reg .f64 %d;
-//!          cvt.f64.f32 %d, %f;  // not this one: add.f64
-//!      }",
-//! )?;
-//! assert_eq!(report.modules[0].functions[0].mix.fp64, 1);
-//! assert_eq!(report.unexcused(&[]).len(), 1);
-//! assert!(report.unexcused(&["wid*".parse()?]).is_empty());
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
-//!
-//! The text is PTX, or what `cuobjdump -ptx` prints. `docs/audit.md` says what counts as what.
+//! The audit of anyone's PTX from `helixfit-audit`, with a card's driver in place of `ptxas` where
+//! that is missing.
 
-mod allow;
-mod calls;
-mod error;
-mod findings;
-mod mix;
-mod names;
-mod report;
-mod resources;
-mod syntax;
-mod table;
+#[cfg(feature = "cuda")]
+mod driver;
 
-pub use allow::{Allow, BadAllow, Unexcused};
-pub use error::AuditError;
-pub use mix::Mix;
-pub use report::{Finding, Function, FunctionKind, Module, Report, SourceLine, UnknownCall};
-pub use resources::{KernelResources, ResourceError, Resources, Spills, resources};
+pub use helixfit_audit::*;
 
-/// Audits every module in `text`. Text that is no PTX, or is cut off, is an error.
-pub fn audit(text: &str) -> Result<Report, AuditError> {
-    let modules = syntax::parse(text)?;
-    Ok(Report { modules: modules.iter().map(Module::of).collect() })
+use crate::card::CudaError;
+
+/// Why there are no figures.
+#[derive(Debug, thiserror::Error)]
+pub enum ResourceError {
+    /// The text is no whole PTX.
+    #[error(transparent)]
+    Unreadable(#[from] AuditError),
+    /// There is no `ptxas`, and no card for the reason given. An audit can do without them.
+    #[error("registers are not shown: put `ptxas` on PATH or name it in PTXAS")]
+    Unavailable(#[source] CudaError),
+    /// `ptxas` could not be run, or refused the text.
+    #[error("ptxas failed: {0}")]
+    Ptxas(String),
+    /// The driver refused the text.
+    #[error(transparent)]
+    Driver(#[from] CudaError),
+}
+
+/// Compiles every module in `text`, and reports on each kernel.
+///
+/// It uses the program that `PTXAS` names, or else `ptxas` on the `PATH`, for the module's own
+/// target. With neither, and with the feature `cuda`, the driver compiles for the card at hand.
+pub fn resources(text: &str) -> Result<Resources, ResourceError> {
+    let units = units(text)?;
+    let failed = |error: PtxasError| ResourceError::Ptxas(error.to_string());
+    match Ptxas::find().map_err(failed)? {
+        Some(ptxas) => ptxas.resources(&units).map_err(failed),
+        #[cfg(feature = "cuda")]
+        None => driver::resources(&units),
+        #[cfg(not(feature = "cuda"))]
+        None => Err(ResourceError::Unavailable(CudaError::NotBuilt)),
+    }
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use helixfit_core::function::Function;
 use helixfit_core::profile::{Family, Profile, Site};
 
 /// Each architecture that we print for, with the least version of PTX that names it.
@@ -38,6 +39,8 @@ pub struct Architecture(u32);
 pub struct UnknownArchitecture(String);
 
 impl Architecture {
+    /// The first whose approximate sine and root are the instructions that the CPU models.
+    const VOLTA: Self = Self(70);
     /// The first with `tanh.approx`, and so with everything that we use.
     pub const TURING: Self = Self(75);
 
@@ -50,16 +53,41 @@ impl Architecture {
         VERSIONS.iter().find(|(number, _)| *number == self.0).map_or("7.0", |(_, version)| version)
     }
 
-    /// The profile that it can run in place of `profile`, and a notice if that is another.
+    /// The profile that it can run in place of `profile`, and a notice if that is another or if its
+    /// bits will not be the CPU's.
     pub fn adapt(self, profile: &Profile) -> (Profile, Option<String>) {
-        let wants_tanh =
-            Site::with(Family::Tanh).any(|site| profile.is_approximate(Family::Tanh, site));
-        if self >= Self::TURING || !wants_tanh {
-            return (*profile, None);
-        }
         let mut adapted = *profile;
-        adapted.set_everywhere(Family::Tanh, false);
-        (adapted, Some(format!("{self} has no tanh.approx, which needs sm_75, so tanh is exact")))
+        if self < Self::TURING {
+            adapted.set_everywhere(Family::Tanh, false);
+        }
+        let mut notices = Family::ALL.map(|family| self.notice(profile, family)).to_vec();
+        notices.dedup();
+        (adapted, notices.into_iter().flatten().reduce(|first, next| first + "; " + &next))
+    }
+
+    /// The part of that notice which bears on one function.
+    pub fn notice_for(self, profile: &Profile, function: Function) -> Option<String> {
+        use Function::*;
+        match function {
+            Sin | Cos | SinCos => self.notice(profile, Family::Trig),
+            Sqrt | Rsqrt | Hypot | NaiveHypot => self.notice(profile, Family::Sqrt),
+            Tanh => self.notice(profile, Family::Tanh),
+            _ => None,
+        }
+    }
+
+    fn notice(self, profile: &Profile, family: Family) -> Option<String> {
+        Site::with(family).find(|&site| profile.is_approximate(family, site))?;
+        match family {
+            Family::Tanh if self < Self::TURING => {
+                Some(format!("{self} has no tanh.approx, which needs sm_75, so tanh is exact"))
+            }
+            Family::Trig | Family::Sqrt if self < Self::VOLTA => Some(format!(
+                "{self} takes other instructions than sm_70 and later for the approximate sine and \
+                 root, so its bits may differ from the CPU's"
+            )),
+            _ => None,
+        }
     }
 }
 

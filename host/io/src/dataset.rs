@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::events::{self, Catalogue, SeedTable};
+use super::events::{self, Catalogue, SeedSource, SeedTable};
 use super::geometry::{self, Geometry};
 use super::{Conditions, Error, Event};
 use helixfit_model::detector::Detector;
@@ -18,13 +18,16 @@ pub struct Source {
     pub detector: Option<PathBuf>,
     /// The material of a detray geometry. By default it is looked for beside the geometry.
     pub material: Option<PathBuf>,
-    /// A table of states to start the fits from.
+    /// A table of states to start the fits from. One of ACTS's `event…-track_parameters_*.csv`
+    /// stands for those of all events, and by default chooses the tracks that it belongs to.
     pub seeds: Option<PathBuf>,
     /// By default the truth where there is truth, else the found tracks.
     pub tracks_from: Option<TracksFrom>,
     /// Whether each measurement gets its true hit, as by default. A fit has no use for them, and
     /// they are half of the numbers in an event.
     pub true_hits: bool,
+    /// Whether the fit will use the material, as by default. If not, no note says that some is missing.
+    pub uses_material: bool,
 }
 
 /// What groups the measurements into tracks.
@@ -33,8 +36,15 @@ pub struct Source {
 pub enum TracksFrom {
     /// The simulated particles.
     Truth,
-    /// A track finder's `tracks_ckf.csv` or `prototracks.csv`.
+    /// The first that is there of `tracks_ckf.csv`, `tracks_ambi.csv`, `tracks_kf.csv` and
+    /// `prototracks.csv`.
     Found,
+    /// `tracks_ckf.csv`: all that ACTS's track finder found.
+    Ckf,
+    /// `tracks_ambi.csv`: those without their duplicates.
+    Ambi,
+    /// `tracks_kf.csv`: the tracks of ACTS's Kalman fit.
+    Kf,
 }
 
 impl Source {
@@ -47,6 +57,7 @@ impl Source {
             seeds: None,
             tracks_from: None,
             true_hits: true,
+            uses_material: true,
         }
     }
 
@@ -58,6 +69,28 @@ impl Source {
     /// The same with the seeds in this file.
     pub fn with_seeds(self, file: impl Into<PathBuf>) -> Self {
         Self { seeds: Some(file.into()), ..self }
+    }
+
+    /// The files that reading it may need, as far as they can be found.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let mut files = Catalogue::tables(&self.folder);
+        files.extend(Some(self.folder.join(Conditions::FILE_NAME)).filter(|path| path.exists()));
+        if let Ok(detector) = self.detector_path() {
+            files.extend(geometry::detector_files(&detector, self.material.as_deref()));
+        }
+        files.extend(self.seeds.iter().flat_map(|path| SeedSource::of(path).files()));
+        files
+    }
+
+    fn detector_path(&self) -> Result<PathBuf, Error> {
+        let simulated_in = self.folder.join(Conditions::DETECTOR);
+        match &self.detector {
+            Some(path) => Ok(path.clone()),
+            None if simulated_in.exists() && Conditions::lie_beside(&simulated_in) => {
+                Ok(simulated_in)
+            }
+            None => geometry::find(&self.folder),
+        }
     }
 }
 
@@ -77,19 +110,22 @@ impl Dataset {
     /// Reads the detector, finds the seeds of each event, and checks that no event lacks a file.
     pub fn open(source: &Source) -> Result<Self, Error> {
         let mut notes = Vec::new();
-        let catalogue = Catalogue::of(&source.folder, source.tracks_from, &mut notes)?;
+        let seeds = source.seeds.as_deref().map(SeedSource::of);
+        let wanted = source.tracks_from;
+        let wanted = seeds.as_ref().map_or(Ok(wanted), |seeds| seeds.tracks_from(wanted))?;
+        let catalogue = Catalogue::of(&source.folder, wanted, &mut notes)?;
         let recorded = Conditions::read(&source.folder)?;
-        let simulated_in = source.folder.join(Conditions::DETECTOR);
-        let detector = match &source.detector {
-            Some(path) => path.clone(),
-            None if recorded.is_some() && simulated_in.exists() => simulated_in,
-            // Nobody should go looking for the detector of events that we could not read anyway.
-            None => geometry::find(&source.folder)
-                .map_err(|missing| catalogue.check_layout().err().unwrap_or(missing))?,
-        };
-        let geometry = Geometry::read(&detector, source.material.as_deref(), &mut notes)?;
-        let seeds = source.seeds.as_deref().map(SeedTable::open).transpose()?;
+        // Nobody should go looking for the detector of events that we could not read anyway.
+        let detector = source.detector_path();
+        let detector =
+            detector.map_err(|missing| catalogue.check_layout().err().unwrap_or(missing))?;
+        let mut geometry = Geometry::read(&detector, source.material.as_deref(), &mut notes)?;
+        if source.uses_material {
+            notes.append(&mut geometry.material_notes);
+        }
         let (numbers, true_hits) = (catalogue.numbers(), source.true_hits);
+        let open = |seeds| SeedTable::open(seeds, &numbers, catalogue.tracks_from(), &mut notes);
+        let seeds = seeds.map(open).transpose()?;
         Ok(Self { numbers, catalogue, geometry, seeds, true_hits, recorded, notes })
     }
 

@@ -39,12 +39,7 @@ fn parse<T: DeserializeOwned>(
     examine: impl FnOnce() -> Result<(), Error>,
 ) -> Result<T, Error> {
     let bytes = text::whole(path, || Shallow::open(path), examine)?;
-    // Text that is known to be UTF-8 is not checked again in each string.
-    let parsed = match str::from_utf8(&bytes) {
-        Ok(text) => serde_json::from_str(text),
-        Err(_) => serde_json::from_slice(&bytes),
-    };
-    parsed.map_err(|fault| explain(path, what, &fault))
+    serde_json::from_slice(&bytes).map_err(|fault| explain(path, what, &fault))
 }
 
 fn explain(path: &Path, what: &str, fault: &serde_json::Error) -> Error {

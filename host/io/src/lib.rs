@@ -11,7 +11,8 @@
 //! # Ok::<(), helixfit_io::Error>(())
 //! ```
 //!
-//! This crate knows the model's types, and nothing of fitting or of backends.
+//! This crate fills the model's types from files, and writes files that appear whole. It must not
+//! know of fitting, of backends or of the command line's flags.
 //!
 //! Every file passes through the same layers: `text` unpacks and decodes it, `table` or `json`
 //! takes it apart, and `geometry` and `events` give it meaning. `docs/formats.md` has the formats.
@@ -20,8 +21,10 @@ mod conditions;
 mod dataset;
 mod events;
 mod geometry;
+mod identity;
 pub mod json;
 pub mod limits;
+pub mod notes;
 mod output;
 mod recording;
 mod scan;
@@ -32,8 +35,10 @@ mod text;
 pub use conditions::Conditions;
 pub use dataset::{Dataset, Source, TracksFrom};
 pub use events::{Census, Event};
-pub use geometry::read_detector;
+pub use geometry::{detector_files, read_detector};
 pub use helixfit_model::error::FileError as Error;
+pub use helixfit_model::error::Remedy;
+pub use identity::Identity;
 pub use output::Output;
 pub use recording::Recording;
 pub use text::read_text;

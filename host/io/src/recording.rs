@@ -2,16 +2,16 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::events::{SeedWriter, write_event};
+use super::events::{EventName, SeedWriter, write_event};
 use super::staging::Staging;
-use super::{Conditions, Error, geometry};
+use super::{Conditions, Error, Remedy, geometry, text};
 use helixfit_model::detector::Detector;
-use helixfit_model::event::Track;
+use helixfit_model::tracks::Tracks;
 
 /// A folder that is being written. Nothing shows until [`Recording::commit`].
 pub struct Recording {
@@ -23,6 +23,35 @@ pub struct Recording {
 impl Recording {
     const SEEDS: &str = "seeds.csv";
 
+    /// The files in `folder` that a recording there would replace or remove.
+    pub fn replaced(folder: &Path) -> Vec<PathBuf> {
+        let names = [Conditions::DETECTOR, Self::SEEDS, Conditions::FILE_NAME];
+        let mut files = text::list(folder).unwrap_or_default();
+        files.retain(|it| {
+            EventName::is_simulated(it) || names.iter().any(|name| it.ends_with(name))
+        });
+        files
+    }
+
+    fn check_room(folder: &Path, force: bool) -> Result<(), Error> {
+        if let Some(path) = Self::replaced(folder).first().filter(|_| !force) {
+            let advice = "choose another folder, or replace its events";
+            return Err(Error::new(path, "this file would be lost").ask_for(Remedy::Force, advice));
+        }
+        let would_mix = |path: &PathBuf| {
+            EventName::of(path).is_some_and(|it| it.is_always_read())
+                && !EventName::is_simulated(path)
+        };
+        match text::list(folder).unwrap_or_default().into_iter().find(would_mix) {
+            Some(path) => {
+                Err(Error::new(&path, "this file would be read as part of the new events").advise(
+                    "the simulator did not write it, so move it away or choose another folder",
+                ))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// Starts with the detector and the conditions. Only `force` lets it replace events.
     pub fn start(
         folder: &Path,
@@ -30,8 +59,8 @@ impl Recording {
         conditions: &Conditions,
         force: bool,
     ) -> Result<Self, Error> {
-        let names = [Conditions::DETECTOR, Self::SEEDS, Conditions::FILE_NAME];
-        let staging = Staging::create(folder, &names, force)?;
+        Self::check_room(folder, force)?;
+        let staging = Staging::create(folder)?;
         let create = |name| File::create(staging.path().join(name));
         let write = || -> io::Result<_> {
             let mut packed =
@@ -46,12 +75,12 @@ impl Recording {
     }
 
     /// Adds an event of particles of this mass, from any thread and in any order.
-    pub fn add_event(&self, number: u64, tracks: &[Track], mass: f64) -> Result<(), Error> {
+    pub fn add_event(&self, number: u64, tracks: &Tracks, mass: f64) -> Result<(), Error> {
         write_event(self.staging.path(), number, tracks, mass)
     }
 
     /// Appends the seeds of these tracks.
-    pub fn add_seeds(&mut self, tracks: &[Track]) -> Result<(), Error> {
+    pub fn add_seeds(&mut self, tracks: &Tracks) -> Result<(), Error> {
         let failed = |cause| Error::writing(&self.staging.path().join(Self::SEEDS), &cause);
         self.seeds.write(tracks).map_err(failed)
     }
@@ -59,6 +88,6 @@ impl Recording {
     /// Moves every file to its place.
     pub fn commit(self) -> Result<(), Error> {
         drop(self.seeds);
-        self.staging.commit()
+        self.staging.commit(EventName::is_simulated)
     }
 }

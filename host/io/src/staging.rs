@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::events::is_event_file;
 use super::{Error, text};
 
 /// A hidden folder inside the destination. Dropping it removes all that it made.
@@ -17,17 +16,7 @@ pub(crate) struct Staging {
 }
 
 impl Staging {
-    /// Unless `force` is set, refuses a folder that has events or a file of one of these names.
-    pub fn create(destination: &Path, names: &[&str], force: bool) -> Result<Self, Error> {
-        if !force && destination.is_dir() {
-            let in_the_way = |path: &PathBuf| {
-                is_event_file(path) || names.iter().any(|name| path.ends_with(name))
-            };
-            if let Some(path) = text::list(destination)?.into_iter().find(in_the_way) {
-                return Err(Error::new(&path, "this file would be lost")
-                    .advise("choose another folder, or replace its events with --force"));
-            }
-        }
+    pub fn create(destination: &Path) -> Result<Self, Error> {
         let missing = destination.ancestors().take_while(|folder| !folder.exists());
         let made = missing.map(Path::to_owned).collect();
         let mut staging = Self { hidden: None, destination: destination.to_owned(), made };
@@ -43,9 +32,9 @@ impl Staging {
         self.hidden.as_ref().map_or(&self.destination, TempDir::path)
     }
 
-    /// Removes the destination's events, and moves the new files there.
-    pub fn commit(self) -> Result<(), Error> {
-        for stale in text::list(&self.destination)?.into_iter().filter(|path| is_event_file(path)) {
+    /// Removes the destination's stale files, and moves the new files there.
+    pub fn commit(self, is_stale: fn(&Path) -> bool) -> Result<(), Error> {
+        for stale in text::list(&self.destination)?.into_iter().filter(|path| is_stale(path)) {
             fs::remove_file(&stale).map_err(|cause| Error::writing(&stale, &cause))?;
         }
         for staged in text::list(self.path())? {

@@ -1,11 +1,13 @@
 //! From a path to a stream of UTF-8, whether or not the file is packed or has a byte-order mark.
 
+use std::env;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
+use tempfile::NamedTempFile;
 
 use super::{Error, limits};
 
@@ -51,8 +53,30 @@ pub fn whole<R: Read>(
 /// The whole text of a file, packed or not. Bytes that are no UTF-8 are replaced.
 pub fn read_text(path: &Path) -> Result<String, Error> {
     let bytes = whole(path, || open(path, limits::TEXT), || Ok(()))?;
-    Ok(String::from_utf8(bytes)
-        .unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into()))
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// Lets `read` open a file several times. A pipe can be read only once, so it is copied first.
+pub fn rereading<T>(path: &Path, read: impl FnOnce(&Path) -> Result<T, Error>) -> Result<T, Error> {
+    if path.is_file() || path.is_dir() {
+        return read(path);
+    }
+    let failed = |cause| Error::reading(path, &cause);
+    let bytes = Box::new(File::open(path).map_err(failed)?);
+    let mut copy = NamedTempFile::new().map_err(|cause| no_copy(path, &cause))?;
+    let copied = io::copy(&mut Bounded { bytes, read: 0, limit: limits::JSON }, &mut copy);
+    copied.map_err(|cause| match cause.kind() {
+        io::ErrorKind::StorageFull => no_copy(path, &cause),
+        _ => failed(cause),
+    })?;
+    read(copy.path())
+        .map_err(|error| if error.path() == copy.path() { error.in_original(path) } else { error })
+}
+
+/// The error that there is no room for a temporary copy of `path`.
+pub fn no_copy(path: &Path, cause: &io::Error) -> Error {
+    Error::writing(&env::temp_dir(), cause)
+        .advise(format!("it takes a copy of {}; name another with TMPDIR", path.display()))
 }
 
 /// The start of a file's text in lower case, to tell its format by.
@@ -70,6 +94,12 @@ pub fn list(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     paths.retain(|path| !plain_name(path).starts_with('.'));
     paths.sort();
     Ok(paths)
+}
+
+/// The visible entries of the folder that holds `file`.
+pub fn list_beside(file: &Path) -> Result<Vec<PathBuf>, Error> {
+    let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty());
+    list(folder.unwrap_or(Path::new(".")))
 }
 
 /// A file's name in lower case and without `.gz`.

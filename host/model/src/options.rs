@@ -106,9 +106,9 @@ impl Options {
             (low..=high).contains(&value).then_some(()).ok_or(error)
         };
         self.field.iter().try_for_each(|&tesla| within("the field in tesla", tesla, -1e3, 1e3))?;
-        within("--momentum", self.momentum, 0.01, 1e6)?;
-        within("--inflate", self.inflate, 1e-12, 1e12)?;
-        within("--passes", self.passes.into(), 1.0, MAX_PASSES.into())?;
-        self.chi2_cut.map_or(Ok(()), |cut| within("--chi2-cut", cut, 1e-3, 1e30))
+        within("momentum", self.momentum, 0.01, 1e6)?;
+        within("inflate", self.inflate, 1e-12, 1e12)?;
+        within("passes", self.passes.into(), 1.0, MAX_PASSES.into())?;
+        self.chi2_cut.map_or(Ok(()), |cut| within("chi2_cut", cut, 1e-3, 1e30))
     }
 }

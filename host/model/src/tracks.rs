@@ -53,6 +53,19 @@ pub struct Reading {
     pub variances: [f64; 2],
 }
 
+impl Reading {
+    /// Whichever local `coordinates` were measured on the surface in this row of the detector.
+    #[inline]
+    pub fn new(surface: u32, coordinates: [Option<Coordinate>; 2]) -> Self {
+        Self {
+            surface,
+            measured: coordinates.map(|coordinate| coordinate.is_some()),
+            values: coordinates.map(|coordinate| coordinate.map_or(0.0, |c| c.value)),
+            variances: coordinates.map(|coordinate| coordinate.map_or(0.0, |c| c.variance)),
+        }
+    }
+}
+
 /// A column that ends with its last value.
 #[derive(Clone, Debug)]
 struct Sparse<T>(Vec<Option<T>>);
@@ -108,16 +121,36 @@ impl Tracks {
         measurements: impl IntoIterator<Item = Measurement>,
     ) -> TrackMut<'_> {
         for Measurement { id, surface, coordinates, truth } in measurements {
-            self.true_hits.set(self.readings.len(), truth);
-            self.measurement_ids.push(id);
-            let reading = Reading {
-                surface: self.row_of(surface),
-                measured: coordinates.map(|coordinate| coordinate.is_some()),
-                values: coordinates.map(|coordinate| coordinate.map_or(0.0, |c| c.value)),
-                variances: coordinates.map(|coordinate| coordinate.map_or(0.0, |c| c.variance)),
-            };
-            self.readings.push(reading);
+            let reading = Reading::new(self.row_of(surface), coordinates);
+            self.push_reading(id, reading, truth);
         }
+        self.end_track(event, id)
+    }
+
+    /// The same where the surfaces' rows are known already. Each measurement is its id, its reading
+    /// and its true hit. Panics if a row is not the detector's.
+    pub fn add_readings(
+        &mut self,
+        event: u64,
+        id: TrackId,
+        measurements: impl IntoIterator<Item = (u64, Reading, Option<Hit>)>,
+    ) -> TrackMut<'_> {
+        for (id, reading, truth) in measurements {
+            let row = reading.surface as usize;
+            assert!(row < self.detector.surfaces().len(), "the detector has no row {row}");
+            self.push_reading(id, reading, truth);
+        }
+        self.end_track(event, id)
+    }
+
+    #[inline]
+    fn push_reading(&mut self, id: u64, reading: Reading, truth: Option<Hit>) {
+        self.true_hits.set(self.readings.len(), truth);
+        self.measurement_ids.push(id);
+        self.readings.push(reading);
+    }
+
+    fn end_track(&mut self, event: u64, id: TrackId) -> TrackMut<'_> {
         self.events.push(event);
         self.ids.push(id);
         self.ordered.push(false);

@@ -1,12 +1,11 @@
-//! Fits and their states as CSV. Each number has the digits that restore it, and no more. No cell
-//! holds text from a user's file, so none needs quoting.
+//! Fits and their states as CSV. Each number has the digits that restore it, and no more.
 
 use std::io::{self, Write};
 
 use helixfit_core::parameters::NAMES;
+use helixfit_model::fit::{State, Status};
+use helixfit_model::fits::Fits;
 use rayon::prelude::*;
-
-use helixfit_engine::fit::{Fit, State};
 
 /// Writes `FITS.csv`: one row for each track.
 pub struct FitsCsv;
@@ -14,104 +13,125 @@ pub struct FitsCsv;
 /// Writes `STATES.csv`: one row for each surface of each fitted track.
 pub struct StatesCsv;
 
+/// How many tracks one thread formats at a time.
+const TRACKS_AT_ONCE: usize = 128;
 /// Room for most rows of `FITS.csv`, in bytes.
 const USUAL_ROW: usize = 768;
 
-/// Rows being written. Each cell ends in a comma until its row is ended.
-struct Rows(Vec<u8>);
+/// Rows being written, cell by cell.
+struct Rows(csv::Writer<Vec<u8>>);
 
 impl Rows {
-    fn word(&mut self, word: &str) {
-        self.0.extend_from_slice(word.as_bytes());
-        self.0.push(b',');
+    fn new(tracks: usize) -> Self {
+        // No cell holds text from a user's file, so none needs quoting.
+        let mut builder = csv::WriterBuilder::new();
+        builder.quote_style(csv::QuoteStyle::Never);
+        Self(builder.from_writer(Vec::with_capacity(tracks * USUAL_ROW)))
     }
 
-    fn whole(&mut self, number: impl itoa::Integer) {
-        self.word(itoa::Buffer::new().format(number));
+    fn word(&mut self, word: &str) -> csv::Result<()> {
+        self.0.write_field(word)
     }
 
-    fn track(&mut self, fit: &Fit) {
-        self.whole(fit.event);
-        write!(self.0, "{},", fit.id).expect("a Vec takes any bytes");
+    fn whole(&mut self, number: impl itoa::Integer) -> csv::Result<()> {
+        self.word(itoa::Buffer::new().format(number))
     }
 
-    fn numbers<'a>(&mut self, numbers: impl IntoIterator<Item = &'a f64>) {
+    fn numbers<'a>(&mut self, numbers: impl IntoIterator<Item = &'a f64>) -> csv::Result<()> {
         let mut digits = zmij::Buffer::new();
-        for &number in numbers {
-            match digits.format(number) {
-                // From here on there is an exponent, which we write without `+`.
-                large if number.abs() >= 1e16 => self.word(&large.replace('+', "")),
-                usual => self.word(usual),
-            }
-        }
+        numbers.into_iter().try_for_each(|&number| match digits.format(number) {
+            // From here on there is an exponent, which we write without `+`.
+            large if number.abs() >= 1e16 => self.word(&large.replace('+', "")),
+            usual => self.word(usual),
+        })
     }
 
-    fn state(&mut self, state: &State) {
-        self.numbers(state.parameters.iter().chain(&state.variances));
+    fn state(&mut self, state: &State) -> csv::Result<()> {
+        self.numbers(state.parameters.iter().chain(&state.variances))
     }
 
-    fn empty(&mut self, cells: usize) {
-        self.0.resize(self.0.len() + cells, b',');
+    fn empty(&mut self, cells: usize) -> csv::Result<()> {
+        (0..cells).try_for_each(|_| self.word(""))
     }
 
-    fn end(&mut self) {
-        self.0.pop();
-        self.0.push(b'\n');
+    fn end(&mut self) -> csv::Result<()> {
+        self.0.write_record(None::<&str>)
+    }
+
+    fn into_bytes(self) -> io::Result<Vec<u8>> {
+        self.0.into_inner().map_err(|error| error.into_error())
     }
 }
 
-/// Formats on all threads, and writes in order.
-fn write_rows(out: &mut dyn Write, fits: &[Fit], rows_of: fn(&mut Rows, &Fit)) -> io::Result<()> {
-    let format = |fits: &[Fit]| {
-        let mut rows = Rows(Vec::with_capacity(fits.len() * USUAL_ROW));
-        fits.iter().for_each(|fit| rows_of(&mut rows, fit));
-        rows.0
+/// Formats the rows of so many `tracks` on all threads, and writes them in order.
+fn write_rows(
+    out: &mut dyn Write,
+    tracks: usize,
+    rows_of: impl Fn(&mut Rows, usize) -> csv::Result<()> + Sync,
+) -> io::Result<()> {
+    let format = |first: usize| {
+        let mut rows = Rows::new(TRACKS_AT_ONCE);
+        (first..tracks.min(first + TRACKS_AT_ONCE)).try_for_each(|it| rows_of(&mut rows, it))?;
+        rows.into_bytes()
     };
-    for fits in fits.chunks(128 * rayon::current_num_threads()) {
-        let parts: Vec<Vec<u8>> = fits.par_chunks(128).map(format).collect();
-        parts.iter().try_for_each(|part| out.write_all(part))?;
+    let firsts: Vec<_> = (0..tracks).step_by(TRACKS_AT_ONCE).collect();
+    for firsts in firsts.chunks(rayon::current_num_threads()) {
+        let parts: Vec<_> = firsts.par_iter().map(|&first| format(first)).collect();
+        parts.into_iter().try_for_each(|part| out.write_all(&part?))?;
     }
     Ok(())
 }
 
-fn upper_triangle() -> impl Iterator<Item = (usize, usize)> {
-    (0..5).flat_map(|i| (i..5).map(move |j| (i, j)))
+fn write_header(out: &mut dyn Write, names: impl IntoIterator<Item = String>) -> io::Result<()> {
+    let mut rows = Rows::new(1);
+    rows.0.write_record(names)?;
+    out.write_all(&rows.into_bytes()?)
 }
 
-fn state_columns(prefix: &str) -> String {
-    ["", "var_"].map(|kind| NAMES.map(|name| format!("{prefix}{kind}{name}")).join(",")).join(",")
+fn named<const N: usize>(names: [&str; N]) -> impl Iterator<Item = String> {
+    names.map(String::from).into_iter()
+}
+
+fn state_columns(prefix: &str) -> impl Iterator<Item = String> {
+    ["", "var_"].into_iter().flat_map(move |kind| NAMES.map(|name| format!("{prefix}{kind}{name}")))
 }
 
 impl FitsCsv {
     /// Writes the names of the columns.
     pub fn header(out: &mut dyn Write) -> io::Result<()> {
-        let covariance: Vec<_> =
-            upper_triangle().map(|(i, j)| format!("cov_{}_{}", NAMES[i], NAMES[j])).collect();
-        let (perigee, covariance, first) =
-            (NAMES.join(","), covariance.join(","), state_columns("first_"));
-        let track = "event,particle_id,status,n_measurements,n_outliers,chi2,ndf";
-        writeln!(out, "{track},{perigee},{covariance},first_geometry_id,{first}")
+        let track =
+            ["event", "particle_id", "status", "n_measurements", "n_outliers", "chi2", "ndf"];
+        let covariance =
+            (0..5).flat_map(|i| (i..5).map(move |j| format!("cov_{}_{}", NAMES[i], NAMES[j])));
+        let perigee = named(NAMES).chain(covariance);
+        let first = named(["first_geometry_id"]).chain(state_columns("first_"));
+        write_header(out, named(track).chain(perigee).chain(first).chain(named(["n_holes"])))
     }
 
     /// Writes the rows of `fits`.
-    pub fn rows(out: &mut dyn Write, fits: &[Fit]) -> io::Result<()> {
-        write_rows(out, fits, |row, fit| {
-            row.track(fit);
-            row.word(fit.status().name());
-            row.whole(fit.measurements);
-            match &fit.result {
-                Ok(solution) => {
-                    row.whole(solution.outliers);
-                    row.numbers([&solution.chi2]);
-                    row.whole(solution.ndf);
-                    row.numbers(&solution.perigee);
-                    row.numbers(upper_triangle().map(|at| &solution.covariance[at]));
-                    row.whole(solution.first_surface.0);
-                    row.state(&solution.first);
-                }
-                Err(_) => row.empty(3 + 5 + 15 + 1 + 10),
+    pub fn rows(out: &mut dyn Write, fits: &Fits) -> io::Result<()> {
+        const PERIGEE: usize = 5 + 15;
+        write_rows(out, fits.len(), |row, track| {
+            row.whole(fits.event[track])?;
+            row.word(&fits.id[track].to_string())?;
+            row.word(fits.status[track].name())?;
+            row.whole(fits.measurements[track])?;
+            if fits.status[track] != Status::Ok {
+                row.empty(3 + PERIGEE + 1 + 10 + 1)?;
+                return row.end();
             }
-            row.end();
+            row.whole(fits.outliers[track])?;
+            row.numbers([&fits.chi2[track]])?;
+            row.whole(fits.ndf[track])?;
+            if fits.has_perigee(track) {
+                row.numbers(fits.perigee[track].iter().chain(&fits.covariance[track]))?;
+            } else {
+                row.empty(PERIGEE)?;
+            }
+            row.whole(fits.first_surface[track].0)?;
+            row.state(&fits.first[track])?;
+            row.whole(fits.holes[track])?;
+            row.end()
         })
     }
 }
@@ -119,31 +139,36 @@ impl FitsCsv {
 impl StatesCsv {
     /// Writes the names of the columns.
     pub fn header(out: &mut dyn Write) -> io::Result<()> {
-        let states = ["prd_", "flt_", "smt_"].map(state_columns).join(",");
-        let residuals = "res_loc0,res_var_loc0,pull_loc0,res_loc1,res_var_loc1,pull_loc1";
-        writeln!(out, "event,particle_id,geometry_id,measurement_id,role,chi2,{states},{residuals}")
+        let place = ["event", "particle_id", "geometry_id", "measurement_id", "role", "chi2"];
+        let states = ["prd_", "flt_", "smt_"].into_iter().flat_map(state_columns);
+        let residuals = ["loc0", "loc1"]
+            .into_iter()
+            .flat_map(|local| ["res", "res_var", "pull"].map(|kind| format!("{kind}_{local}")));
+        write_header(out, named(place).chain(states).chain(residuals))
     }
 
     /// Writes the rows of `fits`.
-    pub fn rows(out: &mut dyn Write, fits: &[Fit]) -> io::Result<()> {
-        write_rows(out, fits, |row, fit| {
-            for crossing in fit.result.iter().flat_map(|solution| &solution.states) {
-                row.track(fit);
-                row.whole(crossing.surface.0);
-                row.whole(crossing.measurement.map_or(-1, i128::from));
-                row.word(crossing.role.name());
-                row.numbers([&crossing.chi2]);
+    pub fn rows(out: &mut dyn Write, fits: &Fits) -> io::Result<()> {
+        write_rows(out, fits.len(), |row, track| {
+            let id = fits.id[track].to_string();
+            fits.states[track].iter().try_for_each(|crossing| {
+                row.whole(fits.event[track])?;
+                row.word(&id)?;
+                row.whole(crossing.surface.0)?;
+                row.whole(crossing.measurement.map_or(-1, i128::from))?;
+                row.word(crossing.role.name())?;
+                row.numbers([&crossing.chi2])?;
                 for state in [&crossing.predicted, &crossing.filtered, &crossing.smoothed] {
-                    row.state(state);
+                    row.state(state)?;
                 }
                 for residual in crossing.residuals {
                     match residual {
-                        Some(r) => row.numbers(&[r.value, r.variance, r.pull()]),
-                        None => row.empty(3),
+                        Some(r) => row.numbers(&[r.value, r.variance, r.pull()])?,
+                        None => row.empty(3)?,
                     }
                 }
-                row.end();
-            }
+                row.end()
+            })
         })
     }
 }
@@ -159,12 +184,9 @@ mod tests {
         let bits = (0..100_000_u64).map(|i| i.wrapping_mul(0x9e37_79b9_7f4a_7c15));
         let any = bits.flat_map(|bits| [f64::from_bits(bits), f32::from_bits(bits as u32).into()]);
         for number in round.chain(any).chain([-0.0, f64::NEG_INFINITY]) {
-            let mut row = Rows(Vec::new());
-            row.numbers([&number]);
-            assert_eq!(
-                str::from_utf8(&row.0),
-                Ok(&*format!("{},", ryu::Buffer::new().format(number)))
-            );
+            let mut row = Rows::new(1);
+            row.numbers([&number]).unwrap();
+            assert_eq!(row.into_bytes().unwrap(), ryu::Buffer::new().format(number).as_bytes());
         }
     }
 }

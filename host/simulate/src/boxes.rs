@@ -11,6 +11,14 @@ pub struct Tube {
     pub radius: f64,
 }
 
+impl Tube {
+    /// A tube that touches all that this one does up to a fraction of its length. It is twice as
+    /// thick, since a tube is a swept cube whose faces may lie along any surface's axes.
+    pub fn around_start(&self, fraction: f64) -> Self {
+        Self { start: self.start, span: self.span * fraction, radius: 2.0 * self.radius }
+    }
+}
+
 /// A box along the axes.
 #[derive(Clone, Copy)]
 pub struct Extent {
@@ -105,13 +113,13 @@ impl Tree {
         }
     }
 
-    /// Calls `visit` with every item whose box the tube touches.
-    pub fn search(&self, tube: &Tube, mut visit: impl FnMut(usize)) {
+    /// Calls `visit` with every item whose box the tube touches, and that box.
+    pub fn search(&self, tube: &Tube, mut visit: impl FnMut(usize, &Extent)) {
         let (sweep, mut next) = (Sweep::of(tube), 0);
         while let Some(node) = self.nodes.get(next) {
             let touched = sweep.entry(&node.extent).is_some();
             if touched && node.size == 1 {
-                visit(node.item as usize);
+                visit(node.item as usize, &node.extent);
             }
             next += if touched { 1 } else { node.size as usize };
         }

@@ -2,10 +2,12 @@
 
 use std::f64::consts::PI;
 
+use foldhash::{HashSet, HashSetExt};
+
 use super::boxes::Tube;
-use super::dice::Dice;
+use super::finder::{Candidate, Intersection, SurfaceFinder};
 use super::gun::perpendiculars;
-use super::lookout::{Candidate, Crossing, Lookout};
+use super::random::RandomStream;
 use helixfit_model::trajectory::Helix;
 
 /// A looper is given up after turning this far about the field. At π it would turn back inward.
@@ -18,26 +20,38 @@ const LONGEST_STRIDE: f64 = 1.0 / 32.0;
 const SLACK: f64 = 1e-3;
 /// Bounds a flight that starts very far from its detector.
 const MOST_STRIDES: usize = 100_000;
+/// A search that lists more surfaces than this looks less far the next time. This sets only the speed.
+const CROWD: usize = 16;
 
 pub struct Flight<'a> {
-    lookout: &'a Lookout<'a>,
+    finder: &'a SurfaceFinder<'a>,
     helix: Helix,
     /// How much further it may turn about the field.
     turn_left: f64,
     stopped: bool,
     /// Each surface is met at most once, as in the fit.
-    crossed: Vec<usize>,
+    crossed: HashSet<usize>,
     candidates: Vec<Candidate>,
+    /// How much of a stride is searched first. Where surfaces are dense, that is a small part.
+    horizon: f64,
 }
 
 impl<'a> Flight<'a> {
-    pub fn new(lookout: &'a Lookout<'a>, helix: Helix) -> Self {
-        let (crossed, candidates) = (Vec::with_capacity(64), Vec::with_capacity(16));
-        Self { lookout, helix, turn_left: MOST_TURN, stopped: false, crossed, candidates }
+    pub fn new(finder: &'a SurfaceFinder<'a>, helix: Helix) -> Self {
+        let (crossed, candidates) = (HashSet::with_capacity(64), Vec::with_capacity(16));
+        Self {
+            finder,
+            helix,
+            turn_left: MOST_TURN,
+            stopped: false,
+            crossed,
+            candidates,
+            horizon: 1.0,
+        }
     }
 
     /// Flies through vacuum to the next surface, if there is one.
-    pub fn advance(&mut self) -> Option<Crossing<'a>> {
+    pub fn advance(&mut self) -> Option<Intersection<'a>> {
         for _ in 0..MOST_STRIDES {
             if self.stopped || self.turn_left < 1e-9 || self.has_left() {
                 break;
@@ -52,7 +66,7 @@ impl<'a> Flight<'a> {
             self.turn_left -= path * helix.turn_rate();
             self.helix = helix;
             if let Some(crossing) = crossing {
-                self.crossed.push(crossing.index);
+                self.crossed.insert(crossing.index);
                 return Some(crossing);
             }
         }
@@ -60,7 +74,7 @@ impl<'a> Flight<'a> {
     }
 
     /// Scatters and slows the particle on the surface that it has just reached.
-    pub fn pass_material(&mut self, crossing: &Crossing, mass: f64, dice: &mut Dice) {
+    pub fn pass_material(&mut self, crossing: &Intersection, mass: f64, random: &mut RandomStream) {
         let material = &crossing.surface.material;
         let Some(slab) = material.slab_at(crossing.local) else { return };
         let Some(effects) = self.helix.effects(crossing.frame, &material.slabs()[slab], mass)
@@ -70,16 +84,16 @@ impl<'a> Flight<'a> {
         };
         let direction = self.helix.direction;
         let [across, up] =
-            perpendiculars(&direction).map(|side| side * effects.theta0 * dice.normal());
+            perpendiculars(&direction).map(|side| side * effects.theta0 * random.normal());
         self.helix.direction = (direction + across + up).normalize();
-        self.helix.qop = effects.qop + effects.sigma_qop * dice.normal();
+        self.helix.qop = effects.qop + effects.sigma_qop * random.normal();
         // Straggling beyond the whole of q/p is a particle at the end of its range.
         self.stopped = !self.helix.qop.is_finite() || self.helix.qop * effects.qop <= 0.0;
     }
 
     /// Whether it is outside the detector's box and heading away.
     fn has_left(&self) -> bool {
-        let (extent, Helix { position, direction, .. }) = (self.lookout.extent(), self.helix);
+        let (extent, Helix { position, direction, .. }) = (self.finder.extent(), self.helix);
         (0..3).any(|axis| {
             (position[axis] > extent.high[axis] + SLACK && direction[axis] >= 0.0)
                 || (position[axis] < extent.low[axis] - SLACK && direction[axis] <= 0.0)
@@ -88,7 +102,7 @@ impl<'a> Flight<'a> {
 
     /// The length of the next stride, and a bound on its sagitta.
     fn stride(&self) -> (f64, f64) {
-        let (extent, turn_rate) = (self.lookout.extent(), self.helix.turn_rate());
+        let (extent, turn_rate) = (self.finder.extent(), self.helix.turn_rate());
         let curvature = turn_rate * self.helix.direction.cross(&self.helix.magnet.axis()).norm();
         let length = (LONGEST_STRIDE * (extent.high - extent.low).norm())
             .max(1.0)
@@ -97,16 +111,29 @@ impl<'a> Flight<'a> {
         (length, curvature * length * length / 8.0)
     }
 
-    fn first_crossing(&mut self, tube: &Tube, length: f64) -> Option<Crossing<'a>> {
-        self.lookout.candidates(tube, &mut self.candidates);
-        let mut first: Option<Crossing> = None;
+    fn first_crossing(&mut self, tube: &Tube, length: f64) -> Option<Intersection<'a>> {
+        loop {
+            self.finder.candidates(tube, self.horizon, &mut self.candidates);
+            let first = self.first_of_candidates(length);
+            if self.horizon == 1.0 || first.is_some_and(|it| it.path <= self.horizon * length) {
+                if self.candidates.len() > CROWD {
+                    self.horizon = (self.horizon / 2.0).max(1e-9);
+                }
+                return first;
+            }
+            self.horizon = (4.0 * self.horizon).min(1.0);
+        }
+    }
+
+    fn first_of_candidates(&self, length: f64) -> Option<Intersection<'a>> {
+        let mut first: Option<Intersection> = None;
         for &(fraction, index) in &self.candidates {
             let (earliest, limit) = (fraction * length, first.map_or(length, |first| first.path));
             if earliest >= limit {
                 break;
             }
             if !self.crossed.contains(&index) {
-                first = self.lookout.crossing(index, &self.helix, earliest, limit).or(first);
+                first = self.finder.crossing(index, &self.helix, earliest, limit).or(first);
             }
         }
         first

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use nalgebra::Vector3;
 
 use super::Settings;
-use super::dice::Dice;
+use super::random::RandomStream;
 use super::readout::recorded;
 use helixfit_model::event::Particle;
 use helixfit_model::trajectory::{Helix, Magnet};
@@ -13,23 +13,23 @@ use helixfit_model::trajectory::{Helix, Magnet};
 /// The PDG's code of μ⁻.
 const MUON: i32 = 13;
 
-pub fn fire(settings: &Settings, dice: &mut Dice) -> Particle {
+pub fn fire(settings: &Settings, random: &mut RandomStream) -> Particle {
     let Settings { pt: [low, high], eta, beam, vertex, vertex_spread, .. } = *settings;
-    let pt = low * libm::exp(dice.uniform(0.0, libm::log(high / low)));
+    let pt = low * libm::exp(random.uniform(0.0, libm::log(high / low)));
     let momentum = match beam {
         None => {
-            let (sin, cos) = libm::sincos(dice.uniform(-PI, PI));
-            pt * Vector3::new(cos, sin, libm::sinh(dice.uniform(-eta, eta)))
+            let (sin, cos) = libm::sincos(random.uniform(-PI, PI));
+            pt * Vector3::new(cos, sin, libm::sinh(random.uniform(-eta, eta)))
         }
         Some(axis) => {
             let axis = Vector3::from(axis).normalize();
-            let [across, up] = perpendiculars(&axis).map(|side| side * dice.uniform(-eta, eta));
+            let [across, up] = perpendiculars(&axis).map(|side| side * random.uniform(-eta, eta));
             pt * (axis + across + up).normalize()
         }
     };
     let vertex =
-        Vector3::from(vertex) + Vector3::from(vertex_spread.map(|sigma| sigma * dice.normal()));
-    let (pdg, charge) = if dice.uniform(0.0, 1.0) < 0.5 { (MUON, -1.0) } else { (-MUON, 1.0) };
+        Vector3::from(vertex) + Vector3::from(vertex_spread.map(|sigma| sigma * random.normal()));
+    let (pdg, charge) = if random.uniform(0.0, 1.0) < 0.5 { (MUON, -1.0) } else { (-MUON, 1.0) };
     Particle { pdg, vertex: vertex.map(recorded), momentum: momentum.map(recorded), charge }
 }
 

@@ -18,20 +18,23 @@
 
 mod aim;
 mod boxes;
-mod dice;
+mod cylinders;
+mod finder;
 mod flight;
 mod gun;
-mod lookout;
+mod random;
 mod readout;
 mod seeds;
 mod settings;
 
+use std::iter::from_fn;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 
-use dice::{Dice, Purpose};
+use finder::SurfaceFinder;
 use flight::Flight;
 use helixfit_io::{self as io, Conditions, Recording};
 use helixfit_model::detector::Detector;
@@ -39,9 +42,9 @@ pub use helixfit_model::error::InvalidSettings;
 use helixfit_model::event::{Particle, Track, TrackId};
 use helixfit_model::tracks::Tracks;
 use helixfit_model::trajectory::Magnet;
-use lookout::Lookout;
+use random::{Purpose, RandomStream};
 use readout::Readout;
-pub use seeds::with_seeds;
+pub use seeds::{add_seeds, with_seeds};
 pub use settings::Settings;
 
 /// In GeV.
@@ -51,7 +54,7 @@ const MUON_MASS: f64 = 0.105_658_375_5;
 pub struct Simulator<'a> {
     detector: &'a Detector,
     settings: Settings,
-    lookout: Lookout<'a>,
+    finder: SurfaceFinder<'a>,
     readout: Readout,
 }
 
@@ -75,7 +78,12 @@ impl<'a> Simulator<'a> {
             return Err(InvalidSettings::NoModules);
         }
         let readout = Readout::new(detector, settings.resolution);
-        Ok(Self { detector, settings: settings.clone(), lookout: Lookout::new(detector), readout })
+        Ok(Self {
+            detector,
+            settings: settings.clone(),
+            finder: SurfaceFinder::new(detector),
+            readout,
+        })
     }
 
     /// How many events the tracks fill.
@@ -85,21 +93,32 @@ impl<'a> Simulator<'a> {
 
     /// One event, which depends on no other. Beyond [`Self::events`] they are empty.
     pub fn event(&self, number: u64) -> SimulatedEvent {
-        let mut tracks = self.particles(number);
-        let missed = tracks.extract_if(.., |track| track.measurements.is_empty());
-        let missed = missed.filter_map(|track| Some((track.id, track.truth?))).collect();
-        SimulatedEvent { number, tracks, missed }
+        let SimulatedEvent { tracks, missed, .. } = self.event_columns(number);
+        SimulatedEvent { number, tracks: tracks.to_vec(), missed }
     }
 
     /// The same event in columns.
     pub fn event_columns(&self, number: u64) -> SimulatedEvent<Tracks> {
-        let SimulatedEvent { tracks, missed, .. } = self.event(number);
-        SimulatedEvent { number, tracks: Tracks::of(self.detector, &tracks), missed }
+        let particles = self.particles(number);
+        let missed = particles.iter().filter(|track| track.readings().is_empty());
+        let missed = missed.filter_map(|track| Some((track.id(), track.particle()?))).collect();
+        SimulatedEvent { number, tracks: measured(particles), missed }
     }
 
     /// The tracks of all events in columns, in order.
     pub fn columns(&self) -> Tracks {
-        Tracks::of(self.detector, &self.tracks())
+        let mut all = Tracks::new(self.detector);
+        for numbers in self.rounds() {
+            let events: Vec<_> = numbers.into_par_iter().map(|it| self.event_columns(it)).collect();
+            all.extend(events.iter().flat_map(|event| event.tracks.iter()));
+        }
+        all
+    }
+
+    /// The numbers of the events, a few for each thread at a time.
+    fn rounds(&self) -> impl Iterator<Item = Range<u64>> {
+        let (events, at_once) = (self.events(), 2 * rayon::current_num_threads());
+        (0..events).step_by(at_once).map(move |first| first..events.min(first + at_once as u64))
     }
 
     /// The tracks of all events, in order.
@@ -113,7 +132,7 @@ impl<'a> Simulator<'a> {
     /// Writes the events in ACTS's layout, with the detector, the conditions and `seeds.csv`.
     ///
     /// The files appear together or not at all. Events that are in the folder already are an error,
-    /// unless `force` is set: then all of them are removed.
+    /// unless `force` is set: then all of its files there are removed, and any others stay.
     pub fn write(&self, folder: impl AsRef<Path>, force: bool) -> Result<(), io::Error> {
         self.write_until(folder, force, &AtomicBool::new(false))
     }
@@ -131,14 +150,12 @@ impl<'a> Simulator<'a> {
         let mut recording =
             Recording::start(folder.as_ref(), self.detector, &Conditions::new(field), force)?;
         // The seeds share one file, so events are finished a few at a time and in order.
-        let at_once = 2 * rayon::current_num_threads();
-        for first in (0..self.events()).step_by(at_once) {
-            let numbers = first..self.events().min(first + at_once as u64);
+        for numbers in self.rounds() {
             let record = |number| {
-                let mut tracks = self.particles(number);
-                recording.add_event(number, &tracks, MUON_MASS)?;
-                tracks.retain(|track| !track.measurements.is_empty());
-                with_seeds(&mut tracks, field, seed);
+                let particles = self.particles(number);
+                recording.add_event(number, &particles, MUON_MASS)?;
+                let mut tracks = measured(particles);
+                add_seeds(&mut tracks, field, seed);
                 Ok(tracks)
             };
             let events: Vec<_> =
@@ -152,32 +169,35 @@ impl<'a> Simulator<'a> {
     }
 
     /// A track for every particle of an event, even one that leaves no measurement.
-    fn particles(&self, event: u64) -> Vec<Track> {
+    fn particles(&self, event: u64) -> Tracks {
         let Settings { tracks, tracks_per_event, field, seed, .. } = self.settings;
         let earlier = (event as usize).saturating_mul(tracks_per_event);
         let count = tracks.saturating_sub(earlier).min(tracks_per_event) as u32;
-        let magnet = Magnet::new(field);
-        let mut measured = 0;
-        let shoot = |vertex| {
+        let (magnet, mut tracks, mut ids) = (Magnet::new(field), Tracks::new(self.detector), 0..);
+        for vertex in 1..=count {
             let id = TrackId::Barcode([vertex, 0, 1, 0, 0]);
-            let mut dice = Dice::new(seed, event, id, Purpose::Flight);
-            let particle = gun::fire(&self.settings, &mut dice);
-            let mut flight = Flight::new(&self.lookout, gun::helix(&particle, magnet));
-            let mut measurements = Vec::new();
-            while let Some(crossing) = flight.advance() {
-                if crossing.surface.sensitive {
-                    measurements.push(self.readout.measure(measured, &crossing, &mut dice));
-                    measured += 1;
-                }
+            let mut random = RandomStream::new(seed, event, id, Purpose::Flight);
+            let particle = gun::fire(&self.settings, &mut random);
+            let mut flight = Flight::new(&self.finder, gun::helix(&particle, magnet));
+            let next_hit = || loop {
+                let crossing = flight.advance()?;
+                let is_module = crossing.surface.sensitive;
+                let measured = is_module.then(|| self.readout.measure(&crossing, &mut random));
                 if self.settings.material {
-                    flight.pass_material(&crossing, MUON_MASS, &mut dice);
+                    flight.pass_material(&crossing, MUON_MASS, &mut random);
                 }
-            }
-            measurements.shrink_to_fit();
-            let mut track = Track::named(event, id, measurements);
-            track.truth = Some(particle);
-            track
-        };
-        (1..=count).map(shoot).collect()
+                if let Some((reading, hit)) = measured {
+                    return Some((ids.next()?, reading, Some(hit)));
+                }
+            };
+            tracks.add_readings(event, id, from_fn(next_hit)).particle(Some(particle));
+        }
+        tracks
     }
+}
+
+/// The tracks that have a measurement.
+fn measured(tracks: Tracks) -> Tracks {
+    let rows = || (0..tracks.len()).filter(|&row| !tracks.get(row).readings().is_empty());
+    if rows().count() == tracks.len() { tracks } else { tracks.select(rows()) }
 }

@@ -3,10 +3,11 @@
 use std::f64::consts::TAU;
 
 use super::Settings;
-use super::dice::Dice;
-use super::lookout::Crossing;
+use super::finder::Intersection;
+use super::random::RandomStream;
 use helixfit_model::detector::{Detector, GeometryId, Shape, builtin};
-use helixfit_model::event::{Coordinate, Hit, Measurement};
+use helixfit_model::event::{Coordinate, Hit};
+use helixfit_model::tracks::Reading;
 
 /// The resolution of each module.
 pub enum Readout {
@@ -21,8 +22,8 @@ impl Readout {
         chosen.or_else(own).unwrap_or(Self::Uniform(Settings::DEFAULT_RESOLUTION))
     }
 
-    pub fn measure(&self, id: u64, crossing: &Crossing, dice: &mut Dice) -> Measurement {
-        let Crossing { surface, local, helix, .. } = *crossing;
+    pub fn measure(&self, crossing: &Intersection, random: &mut RandomStream) -> (Reading, Hit) {
+        let Intersection { surface, local, helix, .. } = *crossing;
         let mut sigma = match *self {
             Self::Uniform(sigma) => sigma,
             Self::ByModule(resolution) => resolution(surface.id),
@@ -30,7 +31,7 @@ impl Readout {
         if let Shape::Disc { .. } = surface.shape {
             sigma[1] /= local[0].max(sigma[1]);
         }
-        let [loc0, loc1] = [0, 1].map(|axis| local[axis] + sigma[axis] * dice.normal());
+        let [loc0, loc1] = [0, 1].map(|axis| local[axis] + sigma[axis] * random.normal());
         let values = match surface.shape {
             Shape::Plane(_) => [Some(loc0), Some(loc1)],
             Shape::Cylinder { radius, .. } => {
@@ -47,7 +48,7 @@ impl Readout {
         let momentum = helix.direction / helix.qop.abs();
         let truth =
             Hit { position: helix.position.map(recorded), momentum: momentum.map(recorded) };
-        Measurement::new(id, surface.id, coordinates).with_truth(Some(truth))
+        (Reading::new(crossing.index as u32, coordinates), truth)
     }
 }
 

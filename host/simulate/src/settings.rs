@@ -7,7 +7,7 @@ use helixfit_model::error::InvalidSettings;
 /// The particle gun, the field and the readout. The default suits the built-in tracker.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
-    /// How many muons to shoot, of either charge.
+    /// How many muons to shoot, of either charge: at most 10⁹.
     pub tracks: usize,
     /// How many of them make an event.
     pub tracks_per_event: usize,
@@ -82,7 +82,8 @@ impl Settings {
             ..
         } = self;
 
-        require(*tracks > 0, "the number of tracks", tracks, "at least 1")?;
+        let is_few = (1..=1_000_000_000).contains(tracks);
+        require(is_few, "the number of tracks", tracks, "from 1 to 1000000000")?;
         let per_event = (1..=1_000_000).contains(tracks_per_event);
         require(
             per_event,

@@ -1,14 +1,15 @@
 //! `helixfit audit`
 
-use std::fmt::Write;
+use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use clap::Args;
 use helixfit::Spec;
-use helixfit_device::audit::{Allow, audit, resources};
+use helixfit_device::audit::{Allow, Mix, Module, Report, Resources, Unexcused, audit, resources};
 use helixfit_io::read_text;
-use serde_json::json;
+use helixfit_model::error::printable;
+use serde::Serialize;
 
 use super::Ending;
 use super::kernel::Target;
@@ -56,39 +57,71 @@ impl Audit {
             .iter()
             .map(|path| (path.display().to_string(), read_text(path).map_err(Into::into)));
 
-        let (mut text, mut inputs, mut notes, mut total) = (String::new(), vec![], vec![], 0);
+        let (mut audited, mut notes) = (Vec::new(), Vec::new());
         for (name, ptx) in ours.chain(theirs) {
             let ptx = ptx?;
-            let found = audit(&ptx).map_err(|cause| anyhow!("{name}: {cause}"))?;
-            let unexcused = found.unexcused(&self.allow);
+            // The compiler's reading of the text is gone before the findings take their memory.
             let needs = (!self.no_registers).then(|| resources(&ptx));
+            let found = audit(&ptx).map_err(|cause| anyhow!("{}: {cause}", printable(&name)))?;
             let needs =
                 needs.and_then(|needs| needs.map_err(|why| notes.push(why.to_string())).ok());
-
-            writeln!(text, "{name}\n{found}")?;
-            if let Some(first) = unexcused.first().filter(|_| !self.allow.is_empty()) {
-                writeln!(text, "not excused: {}, the first in {first}", unexcused.len())?;
-            }
-            needs.iter().try_for_each(|needs| writeln!(text, "{needs}"))?;
-            text.push('\n');
-            total += unexcused.len();
-            inputs.push(json!({
-                "input": name,
-                "mix": found.mix(),
-                "unexcused": unexcused,
-                "resources": needs,
-                "modules": found.modules,
-            }));
+            audited.push((name, found, needs));
         }
         notes.dedup();
         notes.iter().for_each(|note| say(format_args!("note: {note}")));
 
-        match total {
-            0 if self.allow.is_empty() => writeln!(text, "pass: no FP64")?,
-            0 => writeln!(text, "pass: no FP64 but what --allow excuses")?,
-            _ => writeln!(text, "fail: FP64 instructions that no --allow excuses: {total}")?,
+        let inputs: Vec<_> = (audited.iter())
+            .map(|(name, found, needs)| Audited {
+                input: name,
+                mix: found.mix(),
+                unexcused: found.unexcused(&self.allow),
+                resources: needs.as_ref(),
+                report: found,
+                abridged: found.modules.iter().any(Module::is_abridged),
+            })
+            .collect();
+        let unexcused = inputs.iter().map(|input| input.unexcused.len()).sum();
+        let verdict = Verdict { format: 1, unexcused, inputs, has_excuses: !self.allow.is_empty() };
+        report(&verdict, json, &verdict)?;
+        Ok(if unexcused == 0 { Ending::Done } else { Ending::CheckFailed })
+    }
+}
+
+/// The result of the command, as text and as JSON. It borrows the findings, which may be many.
+#[derive(Serialize)]
+struct Verdict<'a> {
+    format: u32,
+    unexcused: usize,
+    inputs: Vec<Audited<'a>>,
+    #[serde(skip)]
+    has_excuses: bool,
+}
+
+#[derive(Serialize)]
+struct Audited<'a> {
+    input: &'a str,
+    mix: Mix,
+    unexcused: Vec<Unexcused<'a>>,
+    resources: Option<&'a Resources>,
+    #[serde(flatten)]
+    report: &'a Report,
+    abridged: bool,
+}
+
+impl fmt::Display for Verdict<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for Audited { input, report, unexcused, resources, .. } in &self.inputs {
+            writeln!(f, "{}\n{report}", printable(input))?;
+            if let Some(first) = unexcused.first().filter(|_| self.has_excuses) {
+                writeln!(f, "not excused: {}, the first in {first}", unexcused.len())?;
+            }
+            resources.iter().try_for_each(|needs| writeln!(f, "{needs}"))?;
+            writeln!(f)?;
         }
-        report(text, json, &json!({ "format": 1, "unexcused": total, "inputs": inputs }))?;
-        Ok(if total == 0 { Ending::Done } else { Ending::CheckFailed })
+        match self.unexcused {
+            0 if self.has_excuses => writeln!(f, "pass: no FP64 but what --allow excuses"),
+            0 => writeln!(f, "pass: no FP64"),
+            total => writeln!(f, "fail: FP64 instructions that no --allow excuses: {total}"),
+        }
     }
 }

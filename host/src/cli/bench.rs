@@ -112,10 +112,6 @@ impl Bench {
             "only the standard workloads have a score; leave out --summary, or DIR and the options that change the tracks"
         );
         let paths = [&self.json, &self.summary, &self.record_check].map(Option::as_deref);
-        let mut named: Vec<_> = paths.into_iter().flatten().collect();
-        let count = named.len();
-        named.dedup();
-        ensure!(named.len() == count, "two outputs name the same file; give each its own");
         let benchmark = self.benchmark(is_standard)?;
         let [json, summary, check] = paths.map(Sink::optional);
         let (json, summary, check) = (json?, summary?, check?);

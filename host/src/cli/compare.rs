@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow};
 use clap::Args;
 use helixfit::Spec;
 use helixfit_report::{comparison_html, comparison_json, comparison_text};
@@ -10,7 +10,7 @@ use helixfit_study::compare::{Comparer, Comparison, Origin, Shard, default_specs
 
 use super::Ending;
 use super::input::Input;
-use super::output::{Sink, is_closed_pipe, report, warn};
+use super::output::{Sink, report, warn};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -94,10 +94,6 @@ pub(super) struct Outlets {
 
 impl Results {
     pub fn open(&self) -> Result<Outlets> {
-        ensure!(
-            self.json.is_none() || self.json != self.html,
-            "--json and --html name the same file; give each its own"
-        );
         let json = Sink::optional(self.json.as_deref())?;
         Ok(Outlets { check: self.check, json, html: Sink::optional(self.html.as_deref())? })
     }
@@ -118,9 +114,8 @@ impl Outlets {
                 text.clear();
             }
             let page = comparison_html(comparison, origin, tolerance);
-            let written = sink.write(|out| out.write_all(page.as_bytes()));
-            let committed = written.and_then(|()| sink.commit());
-            committed.or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })?;
+            sink.write(|out| out.write_all(page.as_bytes()))?;
+            sink.commit()?;
         }
         let mut document = comparison_json(comparison, tolerance);
         if let Some(part) = part {

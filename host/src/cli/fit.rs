@@ -1,9 +1,10 @@
 //! `helixfit fit`
 
+use std::io::ErrorKind;
 use std::mem::{replace, swap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Args;
 use helixfit::{Fits, Fitter, Spec, Tracks};
 use helixfit_report::{FitsCsv, StatesCsv, quality_text};
@@ -22,7 +23,7 @@ pub struct Fit {
     /// The backend and its settings; see `helixfit backends`
     #[arg(short, long, value_name = "SPEC", default_value = "cpu-f64")]
     backend: Spec,
-    /// Where the fits go [default: standard output]
+    /// Where the fits go; a name in .gz is packed [default: standard output]
     #[arg(short, long, value_name = "FITS.csv")]
     output: Option<PathBuf>,
     /// Also write the states and residuals on every surface
@@ -35,31 +36,20 @@ pub struct Fit {
 impl Fit {
     pub(super) fn run(self) -> Result<Ending> {
         self.backend.check()?;
-        let same = self.states.as_deref() == Some(self.output.as_deref().unwrap_or("-".as_ref()));
-        ensure!(
-            !same,
-            "the fits and the states would go to the same place; give each its own file"
-        );
         let mut job = self.input.open_with(|source| source.true_hits = false)?;
         job.options.states = self.states.is_some();
         let fitter = Fitter::new(job.sample.detector(), &job.options, &self.backend)?;
         fitter.notice().into_iter().for_each(warn);
 
-        let (mut out, mut states) =
-            (Sink::open(self.output.as_deref())?, Sink::optional(self.states.as_deref())?);
-        let (mut quality, mut started) = (Quality::default(), false);
-        let mut write = |fits: &[helixfit::Fit]| {
-            // The header waits for the first event, so that a bad file prints nothing.
-            if !replace(&mut started, true) {
-                out.write(FitsCsv::header)?;
-                states.iter_mut().try_for_each(|states| states.write(StatesCsv::header))?;
-            }
-            out.write(|out| FitsCsv::rows(out, fits))?;
-            states.iter_mut().try_for_each(|states| states.write(|out| StatesCsv::rows(out, fits)))
+        let mut tables = Tables {
+            fits: Sink::open(self.output.as_deref())?,
+            states: Sink::optional(self.states.as_deref())?,
+            has_headers: false,
         };
+        let mut quality = Quality::default();
         let mut deliver = |tracks: &Tracks, fits: &Fits| {
             let count = || quality.add(&job.options, tracks, fits);
-            rayon::join(|| write(&Vec::from_iter(fits.iter())), count).0
+            rayon::join(|| tables.write(fits), count).0
         };
         // While one block is fitted, the next is read and the last is written.
         let mut last = Tracks::new(job.sample.detector());
@@ -76,11 +66,40 @@ impl Fit {
         })?;
         deliver(&last, &written)?;
         job.summarise(digest);
-        states.map_or(Ok(()), Sink::commit)?;
-        out.commit()?;
+        tables.commit()?;
 
         say(format_args!("{}: {}", self.backend, quality_text(&quality)));
         quality.warnings().into_iter().for_each(warn);
         Ok(Ending::Done)
+    }
+}
+
+/// The outputs of a run.
+struct Tables {
+    fits: Sink,
+    states: Option<Sink>,
+    has_headers: bool,
+}
+
+impl Tables {
+    /// Fails as a closed pipe does once nobody reads either table, which ends the run quietly.
+    fn write(&mut self, fits: &Fits) -> Result<()> {
+        // The headers wait for the first event, so that a bad file prints nothing.
+        if !replace(&mut self.has_headers, true) {
+            self.fits.write(FitsCsv::header)?;
+            self.states.iter_mut().try_for_each(|states| states.write(StatesCsv::header))?;
+        }
+        self.fits.write(|out| FitsCsv::rows(out, fits))?;
+        self.states.iter_mut().try_for_each(|it| it.write(|out| StatesCsv::rows(out, fits)))?;
+        if self.fits.is_closed() && self.states.as_ref().is_none_or(Sink::is_closed) {
+            let closed = ErrorKind::BrokenPipe.into();
+            return Err(helixfit::io::Error::writing(Path::new("the fits"), &closed).into());
+        }
+        Ok(())
+    }
+
+    fn commit(self) -> Result<()> {
+        self.states.map_or(Ok(()), Sink::commit)?;
+        self.fits.commit()
     }
 }

@@ -2,16 +2,31 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use helixfit::Options;
 use helixfit::fit::Species;
 use helixfit::io::{Source, TracksFrom};
 use helixfit_core::profile::SettingError;
+use helixfit_model::error::printable;
 use helixfit_study::sample::Sample;
 
 use super::job::Job;
 use super::output::warn;
+
+/// The most threads that a command takes.
+pub const MOST_THREADS: u16 = 4096;
+
+/// rayon starts as many threads as this variable says, so it has the limit of `--threads`.
+pub fn check_threads_of_environment() -> Result<()> {
+    let asked = std::env::var("RAYON_NUM_THREADS").ok().and_then(|text| text.parse().ok());
+    let asked: usize = asked.unwrap_or(0);
+    ensure!(
+        asked <= MOST_THREADS.into(),
+        "RAYON_NUM_THREADS is {asked}, but the limit is {MOST_THREADS} threads"
+    );
+    Ok(())
+}
 
 /// The magnetic field.
 #[derive(Args)]
@@ -62,7 +77,7 @@ pub struct Input {
     /// Fit this often, each time about the smoothed track of the pass before
     #[arg(long, value_name = "N", default_value_t = 1)]
     passes: u32,
-    /// What groups the measurements: truth or found [default: truth, if there is any]
+    /// What groups the measurements: truth, found, or ACTS's ckf, ambi or kf [default: truth, if there is any]
     #[arg(long, value_name = "SOURCE", requires = "folder", value_parser = tracks_from)]
     tracks_from: Option<TracksFrom>,
     /// Drop, worst first, each measurement whose χ² against all the others is above this
@@ -74,8 +89,8 @@ pub struct Input {
     /// The momentum to assume where no field measures it
     #[arg(long, value_name = "GEV", default_value_t = 1.0, allow_hyphen_values = true)]
     momentum: f64,
-    /// The number of threads [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    /// The number of threads, up to 4096 [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=i64::from(MOST_THREADS)))]
     threads: Option<u16>,
     /// Take only every Nth event, from the Ith on, counting from 0
     #[arg(long, value_name = "I/N", value_parser = shard)]
@@ -91,7 +106,10 @@ fn components(text: &str) -> Result<[f64; 3]> {
 }
 
 fn tracks_from(word: &str) -> Result<TracksFrom, SettingError> {
-    let choices = [("truth", TracksFrom::Truth), ("found", TracksFrom::Found)];
+    use TracksFrom::*;
+    let choices = [("truth", Truth), ("found", Found), ("ckf", Ckf), ("ambi", Ambi), ("kf", Kf)];
+    // A file's own name, such as `tracks_ambi.csv`, does too.
+    let word = word.trim_start_matches("tracks_").trim_end_matches(".csv");
     SettingError::choose(word, "a source of tracks", &choices)
 }
 
@@ -137,6 +155,7 @@ impl Input {
                 source.material.clone_from(&self.material);
                 source.seeds.clone_from(&self.seeds);
                 source.tracks_from = self.tracks_from;
+                source.uses_material = !self.no_material;
                 adjust(&mut source);
                 Sample::open(&source)?
             }
@@ -170,7 +189,7 @@ impl Input {
         let place = self
             .folder
             .as_ref()
-            .map_or("the built-in sample".into(), |folder| folder.display().to_string());
+            .map_or("the built-in sample".into(), |folder| printable(folder.display()));
         let field = match options.field {
             [0.0, 0.0, 0.0] => format!("no field, with {} GeV assumed", options.momentum),
             [0.0, 0.0, bz] if known.is_none() => {

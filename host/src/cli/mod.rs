@@ -1,8 +1,10 @@
 //! The commands, and how they end.
 
+mod advice;
 mod audit;
 mod backends;
 mod bench;
+mod clashes;
 mod compare;
 mod explain;
 mod fit;
@@ -17,7 +19,8 @@ mod tune;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use anyhow::Result;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -66,8 +69,10 @@ enum Ending {
     CheckFailed,
 }
 
-pub fn main() -> ExitCode {
-    let ending = match Cli::parse().command {
+fn run(arguments: &ArgMatches) -> Result<Ending> {
+    clashes::check(arguments)?;
+    input::check_threads_of_environment()?;
+    match Cli::from_arg_matches(arguments)?.command {
         Command::Fit(command) => command.run(),
         Command::Compare(command) => command.run(),
         Command::Explain(command) => command.run(),
@@ -84,13 +89,26 @@ pub fn main() -> ExitCode {
             clap_complete::generate(shell, &mut Cli::command(), "helixfit", &mut script);
             output::print(String::from_utf8_lossy(&script)).map(|()| Ending::Done)
         }
+    }
+}
+
+pub fn main() -> ExitCode {
+    let has_control = |word: std::ffi::OsString| word.to_string_lossy().contains(char::is_control);
+    let arguments = match Cli::command().try_get_matches() {
+        Ok(arguments) => arguments,
+        // clap repeats what was typed as it is.
+        Err(error) if error.use_stderr() && std::env::args_os().any(has_control) => {
+            output::say(error.render().to_string().trim_end());
+            return ExitCode::from(2);
+        }
+        Err(error) => error.exit(),
     };
-    match ending {
+    match run(&arguments) {
         Ok(Ending::Done) => ExitCode::SUCCESS,
         Ok(Ending::CheckFailed) => ExitCode::from(1),
         Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            output::say(format_args!("error: {error}"));
+            output::say(format_args!("error: {}", advice::for_error(&error)));
             ExitCode::from(2)
         }
     }

@@ -1,6 +1,6 @@
 //! `helixfit simulate`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, anyhow, ensure};
@@ -9,6 +9,7 @@ use helixfit::detector::builtin;
 use helixfit::io::read_detector;
 use helixfit::simulate::{Settings, Simulator};
 use helixfit_core::profile::nearest;
+use helixfit_model::error::printable;
 
 use super::Ending;
 use super::input::FieldArgs;
@@ -25,11 +26,11 @@ pub struct Simulate {
     output: PathBuf,
     /// tracker, telescope, or a geometry file
     #[arg(long, value_name = "NAME|FILE", default_value = "tracker")]
-    detector: String,
+    detector: PathBuf,
     /// The material of a detray geometry [default: looked for beside it]
     #[arg(long, value_name = "FILE")]
     material: Option<PathBuf>,
-    /// The number of muons [default: 10000]
+    /// The number of muons, up to 1000000000 [default: 10000]
     #[arg(long, value_name = "N")]
     tracks: Option<usize>,
     /// One pT, or a range that is flat in its logarithm. For a telescope, the momentum
@@ -46,7 +47,7 @@ pub struct Simulate {
     /// Chooses the random numbers. The same seed gives the same bytes
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Replace the events that are in DIR
+    /// Replace the simulated events that are in DIR. Other files stay
     #[arg(long)]
     force: bool,
 }
@@ -59,7 +60,7 @@ fn range(text: &str) -> Result<[f64; 2]> {
 
 impl Simulate {
     pub(super) fn run(self) -> Result<Ending> {
-        let name = &self.detector;
+        let name = &printable(self.detector.display());
         let detector = match builtin::by_name(name) {
             Some(detector) => {
                 ensure!(
@@ -71,10 +72,10 @@ impl Simulate {
             None => {
                 let like = nearest(name, builtin::NAMES);
                 ensure!(
-                    Path::new(name).exists(),
+                    self.detector.exists(),
                     "`{name}` is no file and no built-in detector; did you mean `{like}`?"
                 );
-                let (detector, notes) = read_detector(Path::new(name), self.material.as_deref())?;
+                let (detector, notes) = read_detector(&self.detector, self.material.as_deref())?;
                 notes.into_iter().for_each(warn);
                 detector
             }
@@ -94,7 +95,11 @@ impl Simulate {
         ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))?;
         let simulator = Simulator::new(&detector, &settings)?;
         simulator.write_until(&self.output, self.force, &INTERRUPTED)?;
-        say(format_args!("wrote {} muons to {}", settings.tracks, self.output.display()));
+        say(format_args!(
+            "wrote {} muons to {}",
+            settings.tracks,
+            printable(self.output.display())
+        ));
         Ok(Ending::Done)
     }
 }

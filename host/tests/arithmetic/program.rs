@@ -16,7 +16,7 @@ pub fn run_with(words: &str, input: &str) -> Ended {
     let mut file = tempfile::tempfile().unwrap();
     file.write_all(input.as_bytes()).and_then(|()| file.rewind()).unwrap();
     let ended = Command::new(env!("CARGO_BIN_EXE_helixfit"))
-        .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../device/tests/fixtures"))
+        .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../device/audit/tests/fixtures"))
         .args(words.split_whitespace())
         .stdin(file)
         .output()

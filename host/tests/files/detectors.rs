@@ -139,5 +139,5 @@ fn a_detector_too_large_to_be_held_unexamined_is_the_same() {
 fn two_detectors_in_a_folder_call_for_a_choice() {
     let folder = Folder::of("detray");
     let copy = folder.text(GEOMETRY);
-    folder.with("other.json", copy).is_refused(&["other.json", GEOMETRY, "--detector"]);
+    folder.with("other.json", copy).is_refused(&["other.json", GEOMETRY, "choose one"]);
 }

@@ -6,7 +6,7 @@ use crate::folder::*;
 fn an_unknown_surface_names_the_id_the_line_and_the_detector() {
     Folder::acts().replacing(MEASUREMENTS, SECOND_PLANE, "77").is_refused(&[
         "event000000003-measurements.csv, line 3: surface 77 is not in the detector\n       ",
-        "detector.json; name another with --detector",
+        "detector.json; name another",
     ]);
 }
 
@@ -117,6 +117,13 @@ fn brackets_in_a_string_are_not_nesting_wherever_its_escapes_fall() {
             .replacing("detector.json", "\"entries\"", &deep)
             .is_refused(&["line 2", "64 levels"]);
     }
+}
+
+#[test]
+fn a_header_may_have_1000_lines_above_it() {
+    let titled = |count| Folder::acts().edited(HITS, |text| "title\n".repeat(count) + text);
+    assert_eq!(titled(1000).event(), Folder::acts().event());
+    titled(1001).is_refused(&[HITS, "limit of 1000 lines"]);
 }
 
 #[test]

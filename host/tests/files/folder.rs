@@ -86,10 +86,24 @@ impl Folder {
         Dataset::open(&self.source).unwrap().detector().clone()
     }
 
+    pub fn renaming(self, name: &str, new: &str) -> Self {
+        fs::rename(self.path(name), self.path(new)).unwrap();
+        self
+    }
+
+    /// The warnings on opening it and on reading its events, one a line.
+    #[track_caller]
+    pub fn notes(&self) -> String {
+        let (dataset, events) = self.read().unwrap();
+        let of_events = events.iter().flat_map(|event| &event.notes);
+        dataset.notes().iter().chain(of_events).map(|note| format!("{note}\n")).collect()
+    }
+
     /// Asserts that reading fails with a message that has all these words.
     #[track_caller]
     pub fn is_refused(&self, words: &[&str]) {
         let message = self.read().expect_err("it was read").to_string();
+        assert!(!message.contains(" --"), "the library names a flag in: {message}");
         for word in words {
             assert!(message.contains(word), "no `{word}` in: {message}");
         }

@@ -2,11 +2,14 @@
 
 mod detectors;
 mod events;
+mod exports;
 mod faults;
 mod folder;
+mod losses;
 mod mutations;
 mod output;
 mod peers;
+mod results;
 mod seeds;
 mod spellings;
 mod versions;

@@ -107,3 +107,37 @@ fn a_local_key_of_unknown_is_refused_by_name() {
         Dataset::open(&Source::new(shared("in-the-wild/traccc-2023-unknown-key"))).unwrap_err();
     assert!(error.to_string().contains("line 2: local_key is `unknown`"), "{error}");
 }
+
+#[test]
+#[ignore = "needs ../shared"]
+fn each_stage_of_acts_has_a_seed_in_its_parameters_for_every_track() {
+    for (stage, count) in [("ckf", 50), ("ambi", 46), ("kf", 46)] {
+        let source = in_generic_detector("in-the-wild/acts-stock-results");
+        let seeds = source.folder.join(format!("event000000000-track_parameters_{stage}.csv"));
+        let (_, tracks) = read(&source.with_seeds(seeds));
+        assert_eq!(tracks.len(), count);
+        for track in tracks {
+            let (seed, momentum) = (track.seed.unwrap().parameters, track.truth.unwrap().momentum);
+            assert!((seed[4].abs() * momentum.norm() - 1.0).abs() < 0.1, "{stage} {}", track.id);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn a_shifted_cylinder_is_the_detector_that_detray_takes_it_for() {
+    let [shifted, centred] = ["shifted", "centred"].map(|name| {
+        let path = shared("cases/detray-shifted-cylinder").join(name).join("d_geometry.json");
+        read_detector(path, None).unwrap().0
+    });
+    assert_eq!(shifted.surfaces(), centred.surfaces());
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_stock_export_of_acts_is_said_to_lack_its_passive_material() {
+    let (_, notes) = read_detector(shared("acts/generic-mapped/detector.json.gz"), None).unwrap();
+    let expected =
+        ["no passive material", "geometry-map.json.gz is not", "material-maps.json.gz is not"];
+    assert!(notes.len() == 3 && notes.iter().zip(expected).all(|(note, it)| note.contains(it)));
+}

@@ -1,5 +1,11 @@
 //! A table of seeds stays on disk, and each event fetches its own rows.
 
+use helixfit::event::TrackId;
+use helixfit::fit::State;
+use helixfit::{Fits, Status};
+use helixfit_report::FitsCsv;
+use nalgebra::Vector5;
+
 use crate::folder::*;
 
 /// The fixture's seed for this event and particle, with `loc0` set to the particle's number.
@@ -37,4 +43,26 @@ fn a_fault_in_a_fetched_row_has_its_line() {
     let words = ["seeds.csv, line 6005: theta is `wide`"];
     Folder::acts().edited("seeds.csv", broken).is_refused(&words);
     Folder::acts().edited("seeds.csv", |text| gzip(broken(text))).is_refused(&words);
+}
+
+#[test]
+fn a_fit_without_a_perigee_has_those_cells_empty_and_is_no_seed() {
+    let mut fits = Fits::default();
+    fits.resize(2);
+    for row in 0..2 {
+        (fits.event[row], fits.id[row]) = (3, TrackId::Barcode([1, 0, 1 + row as u32, 0, 0]));
+        (fits.status[row], fits.chi2[row], fits.holes[row]) = (Status::Ok, 1.5, 4);
+        fits.first[row] =
+            State { parameters: Vector5::repeat(0.5), variances: Vector5::repeat(2.0) };
+    }
+    (fits.perigee[1], fits.covariance[1]) = (Vector5::repeat(0.25), [3.0; 15]);
+    let mut table = Vec::new();
+    FitsCsv::header(&mut table).and_then(|()| FitsCsv::rows(&mut table, &fits)).unwrap();
+
+    let without = str::from_utf8(&table).unwrap().lines().nth(1).unwrap();
+    let (empty, first) = (",".repeat(20), "0.5,".repeat(5) + &"2.0,".repeat(5));
+    assert_eq!(without, format!("3,1-0-1-0-0,ok,0,0,1.5,0,{empty}0,{first}4"));
+    let event = Folder::acts().with("seeds.csv", table).event();
+    assert_eq!((event.tracks[0].seed, event.census.tracks_without_seed), (None, 1));
+    assert_eq!(event.tracks[1].seed.unwrap().parameters, Vector5::repeat(0.25));
 }

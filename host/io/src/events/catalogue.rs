@@ -4,16 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::measurements;
-use crate::table::{Table, whole_number};
-use crate::{Error, TracksFrom, text};
-
-pub const MEASUREMENTS: &str = "measurements";
-pub const HITS: &str = "hits";
-pub const MAP: &str = "measurement-simhit-map";
-/// All give the start of a particle, which `particles_final` does not.
-const PARTICLES: [&str; 3] = ["particles_initial", "particles", "particles_simulated"];
-/// The first that is present is used.
-const FOUND: [&str; 2] = ["tracks_ckf", "prototracks"];
+use super::names::{EventName, FOUND, HITS, MAP, MEASUREMENTS, PARTICLES, file_name};
+use crate::table::Table;
+use crate::{Error, Remedy, TracksFrom, text};
+use helixfit_model::error::printable;
 
 /// The events of a folder.
 #[derive(Debug)]
@@ -49,12 +43,20 @@ impl Catalogue {
     ) -> Result<Self, Error> {
         let listing = Listing::of(folder, notes)?;
         listing.refuse_trackml()?;
-        let found = FOUND.into_iter().find(|kind| listing.has(kind));
+        let kinds = FOUND.map(|(kind, _)| kind);
+        let found = kinds.into_iter().find(|kind| listing.has(kind));
         let has_truth = listing.has(HITS) && listing.has(MAP);
         let default =
             if has_truth || found.is_none() { TracksFrom::Truth } else { TracksFrom::Found };
         let tracks_from = wanted.unwrap_or(default);
-        let found = (tracks_from == TracksFrom::Found).then(|| found.unwrap_or(FOUND[0]));
+        let found = match tracks_from {
+            TracksFrom::Truth => None,
+            TracksFrom::Found => found.or(Some(kinds[0])),
+            named => FOUND.iter().find(|(_, source)| *source == named).map(|(kind, _)| *kind),
+        };
+        if tracks_from == TracksFrom::Found && listing.has(kinds[0]) && listing.has(kinds[1]) {
+            notes.push(crate::notes::DUPLICATES.into());
+        }
         let reads_truth = has_truth || found.is_none();
 
         let mut events = BTreeMap::new();
@@ -74,6 +76,12 @@ impl Catalogue {
             notes.push(format!("there is no event…-{missing}.csv, so the truth is not used"));
         }
         Ok(Self { folder: folder.to_owned(), tracks_from, events })
+    }
+
+    /// The tables in a folder that some source of tracks would read.
+    pub fn tables(folder: &Path) -> Vec<PathBuf> {
+        let events = Listing::of(folder, &mut Vec::new()).map(|listing| listing.events);
+        events.unwrap_or_default().into_values().flat_map(BTreeMap::into_values).collect()
     }
 
     pub fn tracks_from(&self) -> TracksFrom {
@@ -96,11 +104,16 @@ impl Catalogue {
     }
 }
 
-/// The files `eventNNN-KIND.csv[.gz]` of a folder, by number and kind.
+/// The tables of a folder's events, by number and kind.
 struct Listing<'a> {
     folder: &'a Path,
     events: BTreeMap<u64, BTreeMap<&'static str, PathBuf>>,
+    /// The files that are there only under an ending that we do not read.
+    unread: BTreeMap<(u64, &'static str), PathBuf>,
 }
+
+const UNREAD: &str = "a file with this ending is not read";
+const UNPACK: &str = "save it as .csv or .csv.gz";
 
 impl<'a> Listing<'a> {
     fn of(folder: &'a Path, notes: &mut Vec<String>) -> Result<Self, Error> {
@@ -109,19 +122,34 @@ impl<'a> Listing<'a> {
             return Err(error.advise("name the folder that holds event…-measurements.csv"));
         }
         let mut events = BTreeMap::<u64, BTreeMap<_, PathBuf>>::new();
+        let mut unread = BTreeMap::new();
         for path in text::list(folder)? {
-            let Some((number, kind)) = number_and_kind(&path) else { continue };
+            let Some(name) = EventName::of(&path) else { continue };
+            let (number, Some(kind)) = (name.number, name.known_kind()) else { continue };
+            if !name.is_table {
+                unread.insert((number, kind), path);
+                continue;
+            }
             let used = events.entry(number).or_default().entry(kind).or_insert(path.clone());
             if *used != path {
-                notes.push(format!("{} is read, and not {}", used.display(), path.display()));
+                let [used, other] = [&*used, &path].map(|path| printable(path.display()));
+                notes.push(format!("{used} is read, and not {other}"));
             }
         }
+        unread
+            .retain(|(number, kind), _| events.get(number).is_none_or(|it| !it.contains_key(kind)));
+        notes.extend(
+            unread.values().map(|it| format!("{}: {UNREAD}; {UNPACK}", printable(it.display()))),
+        );
         if events.is_empty() {
+            if let Some(path) = unread.values().next() {
+                return Err(Error::new(path, UNREAD).advise(UNPACK));
+            }
             return Err(Error::new(folder, "there are no events in this folder").advise(
                 "it should hold files like event000000000-measurements.csv; `helixfit simulate` makes some",
             ));
         }
-        Ok(Self { folder, events })
+        Ok(Self { folder, events, unread })
     }
 
     fn has(&self, kind: &str) -> bool {
@@ -132,19 +160,27 @@ impl<'a> Listing<'a> {
         PARTICLES.iter().any(|kind| self.has(kind))
     }
 
-    fn require(&self, number: u64, kind: &str) -> Result<PathBuf, Error> {
+    fn require(&self, number: u64, kind: &'static str) -> Result<PathBuf, Error> {
         self.events[&number].get(kind).cloned().ok_or_else(|| {
-            let advice = if self.has(kind) {
-                "other events have it; restore it, or move this event's files away"
-            } else if FOUND.contains(&kind) {
-                "--tracks-from found needs ACTS's tracks_ckf.csv or prototracks.csv"
+            if let Some(path) = self.unread.get(&(number, kind)) {
+                return Error::new(path, UNREAD).advise(UNPACK);
+            }
+            let error =
+                Error::new(&self.folder.join(file_name(number, kind)), "this file is missing");
+            if self.has(kind) {
+                error.advise("other events have it; restore it, or move this event's files away")
+            } else if FOUND.iter().any(|(found, _)| *found == kind) {
+                error
+                    .ask_for(Remedy::TracksFrom, "no event has it; choose another source of tracks")
             } else if kind == MEASUREMENTS {
-                "the fit needs local positions and their variances: run the digitisation too"
+                error.advise(
+                    "the fit needs local positions and their variances: run the digitisation too",
+                )
             } else {
-                "tracks need the hits and their map, or else tracks_ckf.csv or prototracks.csv"
-            };
-            let path = self.folder.join(file_name(number, kind));
-            Error::new(&path, "this file is missing").advise(advice)
+                error.advise(
+                    "tracks need the hits and their map, or else tracks_ckf.csv or prototracks.csv",
+                )
+            }
         })
     }
 
@@ -172,25 +208,4 @@ impl<'a> Listing<'a> {
             _ => Ok(()),
         }
     }
-}
-
-pub fn file_name(number: u64, kind: &str) -> String {
-    format!("event{number:09}-{kind}.csv")
-}
-
-/// Whether this is a table of an event, of a kind that we read or not.
-pub fn is_event_file(path: &Path) -> bool {
-    split_name(&text::plain_name(path)).is_some()
-}
-
-fn number_and_kind(path: &Path) -> Option<(u64, &'static str)> {
-    let name = text::plain_name(path);
-    let (number, kind) = split_name(&name)?;
-    let mut kinds = [MEASUREMENTS, HITS, MAP].into_iter().chain(PARTICLES).chain(FOUND);
-    Some((number, kinds.find(|&known| known == kind)?))
-}
-
-fn split_name(name: &str) -> Option<(u64, &str)> {
-    let (number, kind) = name.strip_prefix("event")?.strip_suffix(".csv")?.split_once('-')?;
-    Some((whole_number(number.as_bytes())?, kind))
 }

@@ -1,4 +1,4 @@
-//! Found tracks: ACTS's `tracks_ckf.csv`, a row a track, and `prototracks.csv`, a row a measurement.
+//! Found tracks: ACTS's `tracks_*.csv`, a row a track, and `prototracks.csv`, a row a measurement.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -19,12 +19,14 @@ pub fn read(
     path: &Path,
     measurements: &Measurements,
     truth: Option<&Truth>,
+    notes: &mut Vec<String>,
 ) -> Result<Groups, Error> {
     let mut table = Table::open(path, &["track_id"])?;
     let (tracks, ordered) = match table.optional("measurementId")? {
         Some(column) => (one_a_row(&mut table, column, measurements)?, false),
-        None => (lists(&mut table, measurements)?, true),
+        None => (lists(&mut table, measurements, notes)?, true),
     };
+    notes.extend(table.doubt());
     let mut groups = Groups::default();
     for (id, mut rows) in tracks {
         let mut seen = BTreeSet::new();
@@ -57,16 +59,23 @@ fn one_a_row(
     Ok(tracks)
 }
 
-fn lists(table: &mut Table, measurements: &Measurements) -> Result<RowsByTrack, Error> {
+fn lists(
+    table: &mut Table,
+    measurements: &Measurements,
+    notes: &mut Vec<String>,
+) -> Result<RowsByTrack, Error> {
     let [track, list] = table.columns(["track_id", "Measurements_ID"])?;
-    let mut tracks = RowsByTrack::new();
+    let outliers = table.optional("nOutliers")?;
+    let (mut tracks, mut has_outliers) = (RowsByTrack::new(), false);
     while let Some(row) = table.next_row()? {
+        has_outliers |= outliers.is_some_and(|column| row.id(column).is_ok_and(|count| count > 0));
         let id = row.id(track)?;
         if tracks.insert(id, listed(&row, list, measurements)?).is_some() {
             let error = row.error(format!("duplicate track_id {id}"));
             return Err(error.advise("each id may appear once in an event"));
         }
     }
+    notes.extend(has_outliers.then(|| crate::notes::OUTLIERS.to_owned()));
     Ok(tracks)
 }
 

@@ -2,30 +2,31 @@
 
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
+use foldhash::HashMap;
 
 use super::groups::Member;
 use crate::Error;
 use crate::geometry::Geometry;
 use crate::table::{Column, Row, Table};
 use helixfit_model::detector::GeometryId;
-use helixfit_model::event::{Coordinate, Hit, Measurement};
+use helixfit_model::event::Coordinate;
+use helixfit_model::tracks::Reading;
 
 /// The measurements of an event, in the order of their rows.
 pub struct Measurements {
     path: PathBuf,
-    rows: Vec<Reading>,
+    rows: Vec<MeasurementRow>,
     /// The row of each id that is not its own row number. As ACTS and traccc write, there is none.
-    displaced: FxHashMap<u64, usize>,
+    displaced: HashMap<u64, usize>,
 }
 
-/// A [`Measurement`] before its truth is known.
+/// One row of the table.
 #[derive(Clone, Copy)]
-struct Reading {
+struct MeasurementRow {
     id: u64,
     line: u64,
     surface: GeometryId,
-    coordinates: [Option<Coordinate>; 2],
+    reading: Reading,
 }
 
 /// `local_key`: bit i + 1 is set if bound parameter i is measured.
@@ -97,9 +98,11 @@ impl Measurements {
             if id != all.len() as u64 {
                 all.displaced.insert(id, all.len());
             }
-            all.rows.push(Reading { id, line: row.line(), surface, coordinates });
+            let reading = Reading::new(0, coordinates);
+            all.rows.push(MeasurementRow { id, line: row.line(), surface, reading });
         }
         all.bring_into(geometry)?;
+        notes.extend(table.doubt());
 
         let unused = [
             (keys_seen.has(LocalKey::TIME), "time is measured, but the fit does not use it"),
@@ -118,14 +121,12 @@ impl Measurements {
     /// Turns the file's ids and local frames into the detector's. In a loop of their own, the
     /// look-ups wait for memory side by side.
     fn bring_into(&mut self, geometry: &Geometry) -> Result<(), Error> {
-        for Reading { line, surface, coordinates: [loc0, _], .. } in &mut self.rows {
+        for MeasurementRow { line, surface, reading, .. } in &mut self.rows {
             let fault = |cause| Error::new(&self.path, cause).at_line(*line);
             let frame = geometry.frame(surface.0, fault)?;
-            *surface = frame.surface;
-            if let Some(Coordinate { value, variance }) = loc0 {
-                *value *= frame.loc0_scale;
-                *variance = *variance * frame.loc0_scale * frame.loc0_scale;
-            }
+            (*surface, reading.surface) = (frame.surface, frame.row);
+            reading.values[0] *= frame.loc0_scale;
+            reading.variances[0] = reading.variances[0] * frame.loc0_scale * frame.loc0_scale;
         }
         Ok(())
     }
@@ -134,11 +135,20 @@ impl Measurements {
         self.rows.len()
     }
 
-    /// The measurement on a row.
+    /// The id of the measurement on a row.
     #[inline]
-    pub fn get(&self, row: usize, truth: Option<Hit>) -> Measurement {
-        let Reading { id, surface, coordinates, .. } = self.rows[row];
-        Measurement::new(id, surface, coordinates).with_truth(truth)
+    pub fn id(&self, row: usize) -> u64 {
+        self.rows[row].id
+    }
+
+    #[inline]
+    pub fn surface(&self, row: usize) -> GeometryId {
+        self.rows[row].surface
+    }
+
+    #[inline]
+    pub fn reading(&self, row: usize) -> Reading {
+        self.rows[row].reading
     }
 
     /// Sorts a track's measurements by id, and drops those that are there twice or have no position.
@@ -150,7 +160,7 @@ impl Measurements {
 
     /// Whether loc0 or loc1 was measured on this row.
     pub fn has_position(&self, row: usize) -> bool {
-        self.rows[row].coordinates != [None, None]
+        self.rows[row].reading.measured != [false; 2]
     }
 
     /// The row of a measurement that another table refers to on this row of its own.

@@ -4,6 +4,7 @@ mod catalogue;
 mod found;
 mod groups;
 mod measurements;
+mod names;
 mod seeds;
 mod track_id;
 mod truth;
@@ -15,13 +16,14 @@ use serde::{Deserialize, Serialize};
 
 use super::Error;
 use super::geometry::Geometry;
+pub(super) use catalogue::Catalogue;
 use catalogue::EventFiles;
-pub(super) use catalogue::{Catalogue, is_event_file};
 use groups::Groups;
 use helixfit_model::event::Track;
 use helixfit_model::tracks::Tracks;
 use measurements::Measurements;
-pub(super) use seeds::SeedTable;
+pub(super) use names::EventName;
+pub(super) use seeds::{SeedSource, SeedTable};
 use truth::Truth;
 pub(super) use write::{SeedWriter, write_event};
 
@@ -36,7 +38,7 @@ pub struct Event<T = Vec<Track>> {
     pub tracks: T,
     /// What the files held.
     pub census: Census,
-    /// Warnings about what could not be used. Their wording is the same for every event.
+    /// Warnings about what could not be used. One that names no file reads the same in every event.
     pub notes: Vec<String>,
 }
 
@@ -91,23 +93,26 @@ pub(super) fn read(
 ) -> Result<Event<Tracks>, Error> {
     let mut notes = Vec::new();
     let measurements = Measurements::read(&files.measurements, geometry, &mut notes)?;
-    let truth =
-        files.truth.as_ref().map(|files| Truth::read(files, &measurements, geometry, true_hits));
+    let truth = files
+        .truth
+        .as_ref()
+        .map(|files| Truth::read(files, &measurements, geometry, true_hits, &mut notes));
     let truth = truth.transpose()?;
     let groups = match (&files.found, &truth) {
-        (Some(path), truth) => found::read(path, &measurements, truth.as_ref())?,
+        (Some(path), truth) => found::read(path, &measurements, truth.as_ref(), &mut notes)?,
         (None, Some(truth)) => truth.groups(&measurements),
         (None, None) => Groups::default(),
     };
-    let seeds = seeds.map(|table| table.read(number, geometry)).transpose()?;
+    let seeds = seeds.map(|table| table.read(number, geometry, &mut notes)).transpose()?;
 
     let mut tracks = Tracks::new(geometry.detector());
     for (group, members) in groups.iter() {
         let measured = members.iter().map(|member| {
-            measurements.get(member.row, truth.as_ref().and_then(|truth| truth.hit(member.hit?)))
+            let hit = truth.as_ref().and_then(|truth| truth.hit(member.hit?));
+            (measurements.id(member.row), measurements.reading(member.row), hit)
         });
         tracks
-            .add(number, group.id, measured)
+            .add_readings(number, group.id, measured)
             .ordered(group.ordered)
             .seed(seeds.as_ref().and_then(|seeds| seeds.of(group.id, group.particle)))
             .particle(truth.as_ref().and_then(|truth| truth.particle(group.particle?)));

@@ -1,33 +1,97 @@
-//! Tables of states to start from: on a perigee (ACTS), on a surface (traccc), or our own fits.
+//! Tables of states to start from: on a perigee (ACTS), on a surface (traccc), or earlier fits.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
+use foldhash::HashMap;
 use nalgebra::Vector3;
-use rustc_hash::FxHashMap;
 
+use super::names::{EventName, FOUND};
 use super::track_id::IdColumns;
-use crate::Error;
 use crate::geometry::Geometry;
 use crate::table::{Column, Index, Row, Table};
+use crate::{Error, Remedy, TracksFrom, text};
 use helixfit_model::event::{Seed, SeedSurface, TrackId};
 
 const PARAMETERS: [&str; 5] = ["loc0", "loc1", "phi", "theta", "qop"];
 const VARIANCES: [&str; 5] = ["var_loc0", "var_loc1", "var_phi", "var_theta", "var_qop"];
 const COVARIANCE_DIAGONAL: [&str; 5] =
     ["cov_loc0_loc0", "cov_loc1_loc1", "cov_phi_phi", "cov_theta_theta", "cov_qop_qop"];
+/// The same in ACTS's `track_parameters_*.csv`.
+const PERIGEE: [&str; 5] = ["d0", "z0", "phi", "theta", "qop"];
+const PERIGEE_VARIANCES: [&str; 5] = ["var_d0", "var_z0", "var_phi", "var_theta", "var_qop"];
+const TRACK_ID: &str = "trackId";
+
+/// The files that a path of seeds stands for.
+pub enum SeedSource {
+    Table(PathBuf),
+    /// ACTS writes `track_parameters_*.csv` for each event. Naming one names all of its kind.
+    PerEvent {
+        named: PathBuf,
+        kind: String,
+        files: BTreeMap<u64, PathBuf>,
+    },
+}
+
+impl SeedSource {
+    pub fn of(path: &Path) -> Self {
+        let is_per_event = |name: &EventName| name.kind.starts_with("track_parameters");
+        let Some(EventName { number, kind, .. }) = EventName::of(path).filter(is_per_event) else {
+            return Self::Table(path.to_owned());
+        };
+        let of_kind = |path: PathBuf| {
+            let name = EventName::of(&path).filter(|name| name.is_table && name.kind == kind)?;
+            Some((name.number, path))
+        };
+        let beside = text::list_beside(path).unwrap_or_default().into_iter().filter_map(of_kind);
+        let files = beside.chain([(number, path.to_owned())]).collect();
+        Self::PerEvent { named: path.to_owned(), kind, files }
+    }
+
+    pub fn files(self) -> Vec<PathBuf> {
+        match self {
+            Self::Table(path) => vec![path],
+            Self::PerEvent { files, .. } => files.into_values().collect(),
+        }
+    }
+
+    /// The tracks to take. Each of ACTS's stages numbers its tracks anew, so the parameters of one
+    /// would seed the wrong tracks of another.
+    pub fn tracks_from(&self, wanted: Option<TracksFrom>) -> Result<Option<TracksFrom>, Error> {
+        let Self::PerEvent { named, kind, .. } = self else { return Ok(wanted) };
+        let tracks = kind.replace("track_parameters", "tracks");
+        match (FOUND.iter().find(|(kind, _)| *kind == tracks), wanted) {
+            (Some(&(_, own)), None | Some(TracksFrom::Found)) => Ok(Some(own)),
+            (Some(&(_, own)), Some(other)) if other != own => {
+                let cause = format!("these seeds are numbered as the tracks of {tracks}.csv are");
+                Err(Error::new(named, cause).ask_for(Remedy::TracksFrom, "choose those tracks"))
+            }
+            _ => Ok(wanted.or(Some(TracksFrom::Found))),
+        }
+    }
+}
 
 /// The seeds of all events. They stay on disk until their event is read.
 #[derive(Debug)]
-pub struct SeedTable {
-    by_event: Index,
+pub enum SeedTable {
+    Indexed(Box<(Index, Layout)>),
+    PerEvent(BTreeMap<u64, PathBuf>),
+}
+
+/// The columns of a table of seeds.
+#[derive(Debug)]
+pub struct Layout {
     ids: IdColumns,
     place: Place,
     parameters: [Column; 5],
     variances: [Column; 5],
+    status: Option<Column>,
+    /// Whether the ids are those of found tracks, and never of particles.
+    names_tracks: bool,
 }
 
 /// The seeds of one event.
-pub struct Seeds(FxHashMap<TrackId, Seed>);
+pub struct Seeds(HashMap<TrackId, Seed>);
 
 /// How a table says where its seeds are.
 #[derive(Debug)]
@@ -38,48 +102,112 @@ enum Place {
 }
 
 impl SeedTable {
-    pub fn open(path: &Path) -> Result<Self, Error> {
-        let table = Table::open(path, &IdColumns::LANDMARKS)?;
-        let (event, ids) = (table.column("event")?, IdColumns::of(&table)?);
-        let status = table.optional("status")?;
-        let holds_fits = table.has(COVARIANCE_DIAGONAL[0]);
-        let parameters = table.columns(PARAMETERS)?;
-        let variances = table.columns(if holds_fits { COVARIANCE_DIAGONAL } else { VARIANCES })?;
-        let place = if holds_fits {
+    /// Opens the seeds of these `events`, whose tracks are grouped by `tracks_from`.
+    pub fn open(
+        source: SeedSource,
+        events: &[u64],
+        tracks_from: TracksFrom,
+        notes: &mut Vec<String>,
+    ) -> Result<Self, Error> {
+        let (SeedSource::Table(path) | SeedSource::PerEvent { named: path, .. }) = &source;
+        let (table, layout) = Layout::open(path)?;
+        if layout.names_tracks && tracks_from == TracksFrom::Truth {
+            let error = Error::new(path, "these are seeds of found tracks, and name no particle");
+            return Err(error.ask_for(Remedy::TracksFrom, "choose the tracks that they belong to"));
+        }
+        if let SeedSource::PerEvent { files, .. } = source {
+            return Ok(Self::PerEvent(files));
+        }
+        let is_of_one_event = layout.names_tracks && events.len() == 1 && !table.has("event");
+        let event = (!is_of_one_event).then(|| table.column("event")).transpose()?;
+        let key = |row: &Row| {
+            let number = || event.map_or(Ok(events[0]), |event| row.id(event));
+            layout.is_seed(row).then(number).transpose()
+        };
+        Ok(Self::Indexed(Box::new((Index::of(table, key, notes)?, layout))))
+    }
+
+    pub fn read(
+        &self,
+        event: u64,
+        geometry: &Geometry,
+        notes: &mut Vec<String>,
+    ) -> Result<Seeds, Error> {
+        let mut seeds = HashMap::default();
+        match self {
+            Self::Indexed(indexed) => {
+                let (index, layout) = &**indexed;
+                seeds.reserve(index.count(event));
+                index.rows(event, |row| layout.add(row, event, geometry, &mut seeds))?;
+            }
+            Self::PerEvent(files) if files.contains_key(&event) => {
+                let (mut table, layout) = Layout::open(&files[&event])?;
+                while let Some(row) = table.next_row()? {
+                    if layout.is_seed(&row) {
+                        layout.add(&row, event, geometry, &mut seeds)?;
+                    }
+                }
+                notes.extend(table.doubt());
+            }
+            Self::PerEvent(_) => {}
+        }
+        Ok(Seeds(seeds))
+    }
+}
+
+impl Layout {
+    fn open(path: &Path) -> Result<(Table, Self), Error> {
+        let table = Table::open(path, &[IdColumns::LANDMARKS.as_slice(), &[TRACK_ID]].concat())?;
+        let names_tracks = !IdColumns::LANDMARKS.iter().any(|name| table.has(name));
+        let ids = if names_tracks {
+            IdColumns::One(table.column(TRACK_ID)?)
+        } else {
+            IdColumns::of(&table)?
+        };
+        let (parameters, variances) = if table.has(PERIGEE[0]) && !table.has(PARAMETERS[0]) {
+            (PERIGEE, PERIGEE_VARIANCES)
+        } else if table.has(COVARIANCE_DIAGONAL[0]) {
+            (PARAMETERS, COVARIANCE_DIAGONAL)
+        } else {
+            (PARAMETERS, VARIANCES)
+        };
+        let is_at_origin = variances != VARIANCES;
+        let (parameters, variances) = (table.columns(parameters)?, table.columns(variances)?);
+        let place = if is_at_origin {
             Place::PerigeeAtOrigin
         } else if table.has("geometry_id") && !table.has("ref_x") {
             Place::Surface(table.column("geometry_id")?)
         } else {
             Place::PerigeeThrough(table.columns(["ref_x", "ref_y", "ref_z"])?)
         };
-
-        let by_event = Index::of(table, |row| {
-            let is_seed = status.is_none_or(|status| succeeded(row.text(status)));
-            is_seed.then(|| row.id(event)).transpose()
-        })?;
-        Ok(Self { by_event, ids, place, parameters, variances })
+        let status = table.optional("status")?;
+        Ok((table, Self { ids, place, parameters, variances, status, names_tracks }))
     }
 
-    pub fn read(&self, event: u64, geometry: &Geometry) -> Result<Seeds, Error> {
-        let mut seeds = FxHashMap::default();
-        seeds.reserve(self.by_event.count(event));
-        self.by_event.rows(event, |row| {
-            let (surface, loc0_scale) = self.place.read(row, geometry)?;
-            let mut seed = Seed {
-                surface,
-                parameters: row.vector(&self.parameters)?,
-                variances: row.vector(&self.variances)?,
-            };
-            seed.parameters[0] *= loc0_scale;
-            seed.variances[0] *= loc0_scale * loc0_scale;
-            let id = self.ids.read(row)?;
-            if seeds.insert(id, seed).is_some() {
-                let error = row.error(format!("a second seed for particle {id} of event {event}"));
-                return Err(error.advise("keep one seed for each track"));
-            }
-            Ok(())
-        })?;
-        Ok(Seeds(seeds))
+    /// A fit that failed is no seed, nor is one without a perigee.
+    fn is_seed(&self, row: &Row) -> bool {
+        let has_state = || self.parameters.iter().any(|&column| !row.text(column).is_empty());
+        self.status.is_none_or(|status| succeeded(row.text(status)) && has_state())
+    }
+
+    fn add(
+        &self,
+        row: &Row,
+        event: u64,
+        geometry: &Geometry,
+        seeds: &mut HashMap<TrackId, Seed>,
+    ) -> Result<(), Error> {
+        let (surface, loc0_scale) = self.place.read(row, geometry)?;
+        let (parameters, variances) = (row.vector(&self.parameters)?, row.vector(&self.variances)?);
+        let mut seed = Seed { surface, parameters, variances };
+        seed.parameters[0] *= loc0_scale;
+        seed.variances[0] *= loc0_scale * loc0_scale;
+        let id = self.ids.read(row)?;
+        if seeds.insert(id, seed).is_some() {
+            let error = row.error(format!("a second seed for particle {id} of event {event}"));
+            return Err(error.advise("keep one seed for each track"));
+        }
+        Ok(())
     }
 }
 

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::mem::replace;
 use std::path::Path;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::catalogue::TruthFiles;
 use super::groups::{Groups, Member, order_by};
@@ -13,13 +13,14 @@ use super::track_id::IdColumns;
 use crate::Error;
 use crate::geometry::Geometry;
 use crate::table::Table;
-use helixfit_model::event::{Hit, Measurement, Particle, TrackId};
+use helixfit_model::error::printable;
+use helixfit_model::event::{Hit, Particle, TrackId};
 
 /// Which particle left which measurement.
 pub struct Truth {
     /// Every particle that is listed or has a hit. The other fields refer to them by position.
     particles: Vec<Entry>,
-    positions: FxHashMap<TrackId, usize>,
+    positions: HashMap<TrackId, usize>,
     /// Whether the event has a particles file.
     listed: bool,
     hits: Vec<HitRow>,
@@ -42,24 +43,37 @@ struct HitRow {
     sequence: [f64; 2],
 }
 
+/// Which rows of the measurements and of the hits the map names.
+struct Mapped {
+    measurements: Vec<bool>,
+    hits: Vec<bool>,
+}
+
+impl Mapped {
+    fn nothing(measurements: usize, hits: usize) -> Self {
+        Self { measurements: vec![false; measurements], hits: vec![false; hits] }
+    }
+}
+
 impl Truth {
     pub fn read(
         files: &TruthFiles,
         measurements: &Measurements,
         geometry: &Geometry,
         true_hits: bool,
+        notes: &mut Vec<String>,
     ) -> Result<Self, Error> {
         let mut truth = Self {
             particles: Vec::new(),
-            positions: FxHashMap::default(),
+            positions: HashMap::default(),
             listed: !files.particles.is_empty(),
             hits: Vec::with_capacity(measurements.len()),
             true_hits: Vec::new(),
             links: Vec::with_capacity(measurements.len()),
         };
-        files.particles.iter().try_for_each(|path| truth.read_particles(path))?;
-        truth.read_hits(&files.hits, true_hits)?;
-        truth.read_map(files, measurements, geometry)?;
+        files.particles.iter().try_for_each(|path| truth.read_particles(path, notes))?;
+        truth.read_hits(&files.hits, true_hits, notes)?;
+        truth.read_map(files, measurements, geometry, notes)?;
         Ok(truth)
     }
 
@@ -74,13 +88,13 @@ impl Truth {
         self.particles.len() - 1
     }
 
-    fn read_particles(&mut self, path: &Path) -> Result<(), Error> {
+    fn read_particles(&mut self, path: &Path, notes: &mut Vec<String>) -> Result<(), Error> {
         let mut table = Table::open(path, &IdColumns::LANDMARKS)?;
         let ids = IdColumns::of(&table)?;
         let [pdg, charge] = table.columns(["particle_type", "q"])?;
         let vertex = table.columns(["vx", "vy", "vz"])?;
         let momentum = table.columns(["px", "py", "pz"])?;
-        let mut seen = FxHashSet::default();
+        let mut seen = HashSet::default();
         while let Some(row) = table.next_row()? {
             let id = ids.read(&row)?;
             if !seen.insert(id) {
@@ -96,10 +110,16 @@ impl Truth {
             let position = self.enter(id);
             self.particles[position].start.get_or_insert(start);
         }
+        notes.extend(table.doubt());
         Ok(())
     }
 
-    fn read_hits(&mut self, path: &Path, true_hits: bool) -> Result<(), Error> {
+    fn read_hits(
+        &mut self,
+        path: &Path,
+        true_hits: bool,
+        notes: &mut Vec<String>,
+    ) -> Result<(), Error> {
         let mut table = Table::open(path, &IdColumns::LANDMARKS)?;
         let ids = IdColumns::of(&table)?;
         let surface = table.column("geometry_id")?;
@@ -118,6 +138,7 @@ impl Truth {
             let sequence = [index.filter(|&it| it >= 0.0), time].map(|it| it.unwrap_or(f64::NAN));
             self.hits.push(HitRow { particle, surface: row.id(surface)?, sequence });
         }
+        notes.extend(table.doubt());
         Ok(())
     }
 
@@ -126,9 +147,11 @@ impl Truth {
         files: &TruthFiles,
         measurements: &Measurements,
         geometry: &Geometry,
+        notes: &mut Vec<String>,
     ) -> Result<(), Error> {
         let mut table = Table::open(&files.map, &["measurement_id", "hit_id"])?;
         let [measurement_id, hit_id] = table.columns(["measurement_id", "hit_id"])?;
+        let mut mapped = Mapped::nothing(measurements.len(), self.hits.len());
         while let Some(row) = table.next_row()? {
             let measurement = measurements.referred_to(row.id(measurement_id)?, &row)?;
             let number = row.id(hit_id)? as usize;
@@ -137,8 +160,8 @@ impl Truth {
                 row.error(format!("hit {number} is not among the {rows} rows of {path}"))
                     .advise("is that file cut off, or from another run?")
             })?;
-            let Measurement { id, surface, .. } = measurements.get(measurement, None);
-            if !geometry.names(hit.surface, surface) {
+            let (id, surface) = (measurements.id(measurement), measurements.surface(measurement));
+            if hit.surface != surface.0 && geometry.surface(hit.surface) != Some(surface) {
                 let (path, other) = (files.hits.display(), hit.surface);
                 let cause = format!(
                     "measurement {id} is on surface {surface}, but its hit {number} is on {other}"
@@ -147,13 +170,43 @@ impl Truth {
                     "a hit's id is its row in {path}: was that file sorted, or this line cut off?"
                 )));
             }
+            (mapped.measurements[measurement], mapped.hits[number]) = (true, true);
             if !self.is_nobody(hit.particle) {
                 self.particles[hit.particle].measurements += 1;
                 self.links.push((measurement, number));
             }
         }
         self.links.sort_unstable();
+        notes.extend(table.doubt());
+        if self.map_ends_early(&mapped, measurements, geometry) {
+            notes.push(format!(
+                "{} seems to end early: it omits measurements and hits that lie on the same \
+                 surfaces, so tracks lack them",
+                printable(files.map.display())
+            ));
+        }
         Ok(())
+    }
+
+    /// Noise has no hit, and a lost hit has no measurement. A map that is cut off leaves both over,
+    /// on one surface: at the measurement that follows its last, or at most of those that it omits.
+    fn map_ends_early(
+        &self,
+        mapped: &Mapped,
+        measurements: &Measurements,
+        geometry: &Geometry,
+    ) -> bool {
+        let omitted = || (0..measurements.len()).filter(|&row| !mapped.measurements[row]);
+        if omitted().next().is_none() {
+            return false;
+        }
+        let left_over = self.hits.iter().zip(&mapped.hits).filter(|(_, is_mapped)| !**is_mapped);
+        let surfaces: HashSet<_> =
+            left_over.filter_map(|(hit, _)| geometry.surface(hit.surface)).collect();
+        let has_hit = |row: usize| surfaces.contains(&measurements.surface(row));
+        let next = mapped.measurements.iter().rposition(|&it| it).map_or(0, |last| last + 1);
+        (next < measurements.len() && has_hit(next))
+            || 2 * omitted().filter(|&row| has_hit(row)).count() > omitted().count()
     }
 
     /// To ACTS the id 0 means no particle; to traccc it is the first, and is listed.

@@ -5,10 +5,11 @@ use std::path::Path;
 
 use nalgebra::Vector3;
 
-use super::catalogue::{HITS, MAP, MEASUREMENTS, file_name};
+use super::names::{HITS, MAP, MEASUREMENTS, file_name};
 use super::track_id::BARCODE;
 use crate::Error;
-use helixfit_model::event::{Measurement, Particle, SeedSurface, Track, TrackId};
+use helixfit_model::event::{Measurement, Particle, SeedSurface, TrackId};
+use helixfit_model::tracks::{TrackRef, Tracks};
 
 const PARTICLE_COLUMNS: &str = "particle_type,process,vx,vy,vz,vt,px,py,pz,m,q";
 const HIT_COLUMNS: &str =
@@ -24,7 +25,7 @@ type Rows = csv::Writer<std::fs::File>;
 
 /// Writes the four files of an event. Each track is a particle of this mass, with its measurements
 /// in the order of flight; a particle that left none is a track without measurements.
-pub fn write_event(folder: &Path, number: u64, tracks: &[Track], mass: f64) -> Result<(), Error> {
+pub fn write_event(folder: &Path, number: u64, tracks: &Tracks, mass: f64) -> Result<(), Error> {
     let table = |kind, header: &str, write_rows: &dyn Fn(&mut Rows) -> csv::Result<()>| {
         let path = folder.join(file_name(number, kind));
         let written = writer().from_path(&path).and_then(|mut rows| {
@@ -35,10 +36,10 @@ pub fn write_event(folder: &Path, number: u64, tracks: &[Track], mass: f64) -> R
         written.map_err(|cause| Error::writing(&path, &unwrapped(cause)))
     };
     let barcode = BARCODE.join(",");
-    let measurements = || tracks.iter().flat_map(|track| &track.measurements);
+    let measurements = || tracks.iter().flat_map(TrackRef::measurements);
 
     table("particles", &format!("{barcode},{PARTICLE_COLUMNS}"), &|rows| {
-        tracks.iter().filter_map(|track| Some((track.id, track.truth?))).try_for_each(
+        tracks.iter().filter_map(|track| Some((track.id(), track.particle()?))).try_for_each(
             |(id, particle)| {
                 let Particle { pdg, vertex, momentum, charge } = particle;
                 rows.serialize((parts(id), pdg, 0, xyz(vertex), 0, xyz(momentum), mass, charge))
@@ -46,13 +47,13 @@ pub fn write_event(folder: &Path, number: u64, tracks: &[Track], mass: f64) -> R
         )
     })?;
     table(HITS, &format!("{barcode},{HIT_COLUMNS}"), &|rows| {
-        for track in tracks {
-            for (index, measurement) in track.measurements.iter().enumerate() {
+        for track in tracks.iter() {
+            for (index, measurement) in track.measurements().enumerate() {
                 let Some(hit) = measurement.truth else { continue };
                 let energy = (hit.momentum.norm_squared() + mass * mass).sqrt() as f32;
                 let (position, momentum) = ((xyz(hit.position), 0), (xyz(hit.momentum), energy));
                 rows.serialize((
-                    parts(track.id),
+                    parts(track.id()),
                     measurement.surface.0,
                     position,
                     momentum,
@@ -64,7 +65,7 @@ pub fn write_event(folder: &Path, number: u64, tracks: &[Track], mass: f64) -> R
         Ok(())
     })?;
     table(MEASUREMENTS, MEASUREMENT_COLUMNS, &|rows| {
-        measurements().try_for_each(|&Measurement { id, surface, coordinates, .. }| {
+        measurements().try_for_each(|Measurement { id, surface, coordinates, .. }| {
             let key =
                 2 * u8::from(coordinates[0].is_some()) + 4 * u8::from(coordinates[1].is_some());
             let values = coordinates.map(|measured| measured.map_or(0.0, |it| it.value));
@@ -100,13 +101,13 @@ impl<W: Write> SeedWriter<W> {
         Ok(Self(rows))
     }
 
-    pub fn write(&mut self, tracks: &[Track]) -> std::io::Result<()> {
-        for track in tracks {
-            let Some(seed) = track.seed else { continue };
+    pub fn write(&mut self, tracks: &Tracks) -> std::io::Result<()> {
+        for track in tracks.iter() {
+            let Some(seed) = track.seed() else { continue };
             let SeedSurface::Perigee(point) = seed.surface else { continue };
             let state = (seed.parameters.as_slice(), 0, seed.variances.as_slice(), TIME_VARIANCE);
             self.0
-                .serialize((track.event, parts(track.id), xyz(point), state))
+                .serialize((track.event(), parts(track.id()), xyz(point), state))
                 .map_err(unwrapped)?;
         }
         self.0.flush()

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use foldhash::HashSet;
 use nalgebra::Matrix3;
-use rustc_hash::FxHashSet;
 
 use super::bounds::Bounds;
 use super::draft::Draft;
@@ -17,7 +17,7 @@ const ROTATION: [&str; 9] =
 const BOUND_PARAMETERS: [&str; 4] =
     ["bound_param0", "bound_param1", "bound_param2", "bound_param3"];
 
-pub fn read(path: &Path) -> Result<Draft, Error> {
+pub fn read(path: &Path, notes: &mut Vec<String>) -> Result<Draft, Error> {
     let open = || Table::open(path, &["geometry_id", "module_id"]);
     let mut table = open()?;
     if !table.has("geometry_id") && table.has("module_hv") {
@@ -31,7 +31,7 @@ pub fn read(path: &Path) -> Result<Draft, Error> {
 
     count_modules(open()?, module)?;
 
-    let (mut draft, mut seen) = (Draft::default(), FxHashSet::default());
+    let (mut draft, mut seen) = (Draft::default(), HashSet::default());
     while let Some(row) = table.next_row()? {
         let id = GeometryId(row.id(id)?);
         if row.id(module)? == 0 {
@@ -57,6 +57,7 @@ pub fn read(path: &Path) -> Result<Draft, Error> {
             });
         }
     }
+    notes.extend(table.doubt());
     Ok(draft)
 }
 

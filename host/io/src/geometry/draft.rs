@@ -1,22 +1,27 @@
 //! A detector while it is being read, with a tally of what could not be used.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
+use foldhash::HashMap;
 
 use super::bounds::Bounds;
 use super::{Frame, Geometry};
 use crate::Error;
-use helixfit_model::detector::{Detector, GeometryId, IdMap, Shape, Surface};
+use helixfit_model::detector::{Detector, GeometryId, Shape, Surface};
+use helixfit_model::error::printable;
 
 #[derive(Default)]
 pub struct Draft {
     surfaces: Vec<Surface>,
-    frames: IdMap<u64, Frame>,
+    frames: HashMap<u64, Frame>,
     aliases: Vec<(u64, GeometryId)>,
-    unsupported: FxHashMap<u64, String>,
+    unsupported: HashMap<u64, String>,
     remarks: BTreeMap<String, usize>,
+    /// Whether the file lists modules and nothing else, where it could have listed passive surfaces.
+    pub omits_passives: bool,
+    /// Files of material beside it that we cannot read.
+    pub unused_maps: Vec<PathBuf>,
 }
 
 impl Draft {
@@ -27,7 +32,8 @@ impl Draft {
 
     /// Adds a surface on which our loc0 is the file's times a factor.
     pub fn add_scaled(&mut self, surface: Surface, loc0_scale: f64) {
-        self.frames.insert(surface.id.0, Frame { surface: surface.id, loc0_scale });
+        let row = self.surfaces.len() as u32;
+        self.frames.insert(surface.id.0, Frame { surface: surface.id, row, loc0_scale });
         self.surfaces.push(surface);
     }
 
@@ -62,7 +68,15 @@ impl Draft {
     }
 
     pub fn finish(self, path: &Path, notes: &mut Vec<String>) -> Result<Geometry, Error> {
-        let Self { surfaces, mut frames, aliases, mut unsupported, remarks } = self;
+        let Self {
+            surfaces,
+            mut frames,
+            aliases,
+            mut unsupported,
+            remarks,
+            omits_passives,
+            unused_maps,
+        } = self;
         if surfaces.is_empty() && unsupported.is_empty() {
             return Err(Error::new(path, "the detector has neither modules nor material")
                 .advise("write it again with its sensitive surfaces"));
@@ -79,8 +93,19 @@ impl Draft {
         }
         notes.extend(remarks.into_iter().map(|(remark, count)| {
             let plural = if count == 1 { "" } else { "s" };
-            format!("{}: {remark} ({count} surface{plural})", path.display())
+            format!("{}: {remark} ({count} surface{plural})", printable(path.display()))
         }));
-        Ok(Geometry { path: path.to_owned(), detector, frames, unsupported })
+        let name = printable(path.display());
+        let only_modules = (omits_passives && detector.has_material()).then(|| {
+            format!(
+                "{name} lists only modules, so there is no passive material and the errors may be too \
+                 small; export it with writeLayer=True and writeApproach=True in ACTS's JsonSurfacesWriter"
+            )
+        });
+        let unused = unused_maps.iter().map(|map| {
+            format!("{} is not used; the material is only that of {name}", printable(map.display()))
+        });
+        let material_notes = only_modules.into_iter().chain(unused).collect();
+        Ok(Geometry { path: path.to_owned(), detector, frames, unsupported, material_notes })
     }
 }

@@ -11,12 +11,13 @@ mod values;
 
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
+use foldhash::HashMap;
 use serde::de::IgnoredAny;
 
-use super::{Error, json, limits};
+use super::{Conditions, Error, Remedy, json, limits, text};
 pub(super) use acts_json::write as write_json;
-use helixfit_model::detector::{Detector, GeometryId, IdMap};
+use draft::Draft;
+use helixfit_model::detector::{Detector, GeometryId};
 use recognise::Format;
 pub(super) use recognise::find;
 
@@ -29,7 +30,54 @@ pub fn read_detector(
 ) -> Result<(Detector, Vec<String>), Error> {
     let mut notes = Vec::new();
     let geometry = Geometry::read(path.as_ref(), material, &mut notes)?;
-    Ok((geometry.detector, notes))
+    Ok((geometry.detector, [notes, geometry.material_notes].concat()))
+}
+
+/// The files that [`read_detector`] would read.
+pub fn detector_files(path: &Path, material: Option<&Path>) -> Vec<PathBuf> {
+    let is_detray =
+        || path.is_file() && Format::of(path).is_ok_and(|it| it == Format::DetrayGeometry);
+    let material = match material {
+        Some(material) => vec![material.to_owned()],
+        None if is_detray() => recognise::material_beside(path).unwrap_or_default(),
+        None => Vec::new(),
+    };
+    [vec![path.to_owned()], material].concat()
+}
+
+/// Reads the file that was `named` from `path`, which is that file or a copy of it.
+fn read_draft(
+    path: &Path,
+    named: &Path,
+    material: Option<&Path>,
+    notes: &mut Vec<String>,
+) -> Result<Draft, Error> {
+    let format = Format::of(path)?;
+    let is_copy = path != named;
+    match (format, material) {
+        (Format::DetrayGeometry, Some(material)) => detray::read(path, &[material.to_owned()]),
+        (Format::DetrayGeometry, None) if is_copy => detray::read(path, &[]),
+        (Format::DetrayGeometry, None) => detray::read(path, &recognise::material_beside(path)?),
+        (Format::ActsJson | Format::Table, None) => {
+            let mut draft = match format {
+                Format::Table => acts_csv::read(path, notes)?,
+                _ => acts_json::read(path, Conditions::lie_beside(named))?,
+            };
+            draft.unused_maps = recognise::acts_maps_beside(named);
+            Ok(draft)
+        }
+        (Format::ActsJson | Format::Table, Some(material)) => {
+            let cause = "a separate material file goes only with a detray geometry";
+            Err(Error::new(material, cause)
+                .advise("for ACTS, use a detector.json that has the material in it"))
+        }
+        (other, _) => {
+            // If it is broken JSON, that is the more useful thing to say.
+            json::read::<IgnoredAny>(path, "JSON")?;
+            Err(Error::new(path, format!("this is {}, not a detector", other.name()))
+                .advise("name ACTS's detector.json or detectors.csv, or detray's geometry"))
+        }
+    }
 }
 
 /// A detector as event files see it.
@@ -37,15 +85,19 @@ pub fn read_detector(
 pub(super) struct Geometry {
     path: PathBuf,
     detector: Detector,
-    frames: IdMap<u64, Frame>,
+    frames: HashMap<u64, Frame>,
     /// The surfaces that we cannot measure on, each with the name of its kind.
-    unsupported: FxHashMap<u64, String>,
+    unsupported: HashMap<u64, String>,
+    /// Warnings about material that is missing.
+    pub material_notes: Vec<String>,
 }
 
 /// What a `geometry_id` stands for.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Frame {
     pub surface: GeometryId,
+    /// Where it stands among the detector's surfaces.
+    pub row: u32,
     /// Takes the file's loc0 to ours: the radius where the file has φ for r·φ, else 1.
     pub loc0_scale: f64,
 }
@@ -56,25 +108,7 @@ impl Geometry {
         material: Option<&Path>,
         notes: &mut Vec<String>,
     ) -> Result<Self, Error> {
-        let draft = match (Format::of(path)?, material) {
-            (Format::DetrayGeometry, Some(material)) => detray::read(path, &[material.to_owned()])?,
-            (Format::DetrayGeometry, None) => {
-                detray::read(path, &recognise::material_beside(path)?)?
-            }
-            (Format::ActsJson, None) => acts_json::read(path)?,
-            (Format::Table, None) => acts_csv::read(path)?,
-            (Format::ActsJson | Format::Table, Some(material)) => {
-                let cause = "a separate material file goes only with a detray geometry";
-                return Err(Error::new(material, cause)
-                    .advise("for ACTS, use a detector.json that has the material in it"));
-            }
-            (other, _) => {
-                // If it is broken JSON, that is the more useful thing to say.
-                json::read::<IgnoredAny>(path, "JSON")?;
-                return Err(Error::new(path, format!("this is {}, not a detector", other.name()))
-                    .advise("name ACTS's detector.json or detectors.csv, or detray's geometry"));
-            }
-        };
+        let draft = text::rereading(path, |readable| read_draft(readable, path, material, notes))?;
         if draft.len() > limits::SURFACES {
             return Err(Error::new(path, count::too_many()));
         }
@@ -85,12 +119,12 @@ impl Geometry {
         &self.detector
     }
 
-    /// Whether this id of an event file stands for that surface.
-    pub fn names(&self, id: u64, surface: GeometryId) -> bool {
-        id == surface.0 || self.frames.get(&id).is_some_and(|frame| frame.surface == surface)
+    /// The surface that this id of an event file stands for.
+    pub fn surface(&self, id: u64) -> Option<GeometryId> {
+        self.frames.get(&id).map(|frame| frame.surface)
     }
 
-    /// The surface of this id. `fault` makes an error at the place where the id stands.
+    /// The frame of this id. `fault` makes an error at the place where the id stands.
     #[inline]
     pub fn frame(&self, id: u64, fault: impl FnOnce(String) -> Error) -> Result<Frame, Error> {
         self.frames.get(&id).copied().ok_or_else(|| self.no_frame(id, fault))
@@ -113,6 +147,6 @@ impl Geometry {
         let hint =
             if was_rounded { "; a spreadsheet seems to have rounded it to 15 digits" } else { "" };
         fault(format!("surface {id} is not in the detector{hint}"))
-            .advise(format!("the detector was read from {path}; name another with --detector"))
+            .ask_for(Remedy::Detector, format!("the detector was read from {path}; name another"))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{Error, text};
+use crate::{Error, Remedy, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -72,6 +72,12 @@ pub fn find(folder: &Path) -> Result<PathBuf, Error> {
     let mut candidates =
         of_formats(&json_files(&files)?, &[Format::ActsJson, Format::DetrayGeometry]);
     if candidates.is_empty() {
+        // At the end of a run, ACTS writes its JSON under this name.
+        let is_json = |path: &&PathBuf| Format::of(path).is_ok_and(|it| it == Format::ActsJson);
+        let misnamed = named(|name| name == "detector.csv");
+        candidates.extend(misnamed.into_iter().find(is_json).cloned());
+    }
+    if candidates.is_empty() {
         let is_detector = |path: &&PathBuf| {
             text::plain_name(path) == "detectors.csv"
                 || text::opening(path).is_ok_and(|opening| opening.contains("rot_xu"))
@@ -80,14 +86,19 @@ pub fn find(folder: &Path) -> Result<PathBuf, Error> {
         candidates = tables.into_iter().filter(is_detector).cloned().collect();
         candidates.dedup_by_key(|path| text::plain_name(path));
     }
+    if candidates.is_empty() {
+        let per_event = named(|name| name.starts_with("event") && name.ends_with("-detectors.csv"));
+        candidates.extend(per_event.into_iter().next().cloned());
+    }
     match candidates.as_slice() {
         [only] => Ok(only.clone()),
-        [] => Err(Error::new(folder, "there is no detector in this folder").advise(
-            "name ACTS's detector.json or detectors.csv, or detray's geometry, with --detector",
+        [] => Err(Error::new(folder, "there is no detector in this folder").ask_for(
+            Remedy::Detector,
+            "name ACTS's detector.json or detectors.csv, or detray's geometry",
         )),
         [first, second, ..] => {
             let cause = format!("both {} and {} are detectors", first.display(), second.display());
-            Err(Error::new(folder, cause).advise("choose one with --detector"))
+            Err(Error::new(folder, cause).ask_for(Remedy::Detector, "choose one"))
         }
     }
 }
@@ -95,8 +106,7 @@ pub fn find(folder: &Path) -> Result<PathBuf, Error> {
 /// The material files beside a detray geometry: all of them, or those that are named like it if
 /// the folder has other geometries too.
 pub fn material_beside(geometry: &Path) -> Result<Vec<PathBuf>, Error> {
-    let folder = geometry.parent().filter(|folder| !folder.as_os_str().is_empty());
-    let files = json_files(&text::list(folder.unwrap_or(Path::new(".")))?)?;
+    let files = json_files(&text::list_beside(geometry)?)?;
     const TAGS: [&str; 2] = ["homogeneous_material", "material_maps"];
     let mut material = of_formats(&files, &[Format::DetrayMaterial]);
     // A file that is named as material and holds none, being empty say, must not go unnoticed.
@@ -112,6 +122,17 @@ pub fn material_beside(geometry: &Path) -> Result<Vec<PathBuf>, Error> {
         });
     }
     Ok(material)
+}
+
+/// ACTS's files of material maps beside a detector, known by their stock names or their content.
+pub fn acts_maps_beside(detector: &Path) -> Vec<PathBuf> {
+    let is_map = |path: &PathBuf| match text::plain_name(path).rsplit_once('.') {
+        _ if !path.is_file() => false,
+        Some((_, "json")) => Format::of(path).is_ok_and(|it| it == Format::ActsMaterialMaps),
+        Some((stem, "root" | "cbor")) => stem.contains("material-map"),
+        _ => false,
+    };
+    text::list_beside(detector).unwrap_or_default().into_iter().filter(is_map).collect()
 }
 
 /// The `.json[.gz]` files among these, each with its format.

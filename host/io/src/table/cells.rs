@@ -1,6 +1,8 @@
 //! Splitting a line into cells.
+//!
+//! The csv crate's parser splits every line that has a quotation mark.
 
-use csv_core::{ReadFieldResult, ReaderBuilder};
+use csv_core::{ReadRecordResult, ReaderBuilder};
 
 use super::lines::Lines;
 use crate::scan::Block;
@@ -14,7 +16,7 @@ pub struct Splitter {
     quoted: bool,
     unquoted: Vec<u8>,
     /// As in [`Cells`], with spare room after them.
-    starts: Vec<u32>,
+    starts: Vec<usize>,
     count: usize,
 }
 
@@ -22,10 +24,11 @@ pub struct Splitter {
 #[derive(Clone, Copy)]
 pub struct Cells<'a> {
     pub delimiter: u8,
-    /// The cells, with one byte between each and the next.
     text: &'a [u8],
+    /// The bytes between one cell and the next.
+    gap: usize,
     /// Where each cell starts, and where one more would.
-    starts: &'a [u32],
+    starts: &'a [usize],
 }
 
 /// A line ends inside a quoted cell.
@@ -64,13 +67,13 @@ impl Splitter {
             count += delimiters.count_ones() as usize;
             while next < count {
                 for start in &mut starts[next..next + 4] {
-                    *start = offset as u32 + 1 + (delimiters | 1 << 63).trailing_zeros();
+                    *start = offset + 1 + (delimiters | 1 << 63).trailing_zeros() as usize;
                     delimiters &= delimiters.wrapping_sub(1);
                 }
                 next += 4;
             }
         }
-        starts[count] = length as u32 + 1;
+        starts[count] = length + 1;
         self.count = count;
         quotes == 0
     }
@@ -80,22 +83,15 @@ impl Splitter {
         let build = || Box::new(ReaderBuilder::new().delimiter(self.delimiter).build());
         let unquoter = self.unquoter.get_or_insert_with(build);
         unquoter.reset();
-        self.unquoted.resize(line.len() + 2, 0);
+        self.unquoted.resize(self.unquoted.len().max(line.len() + 2), 0);
         self.count = 0;
         let mut length = 0;
-        for mut rest in [line, b"\n"] {
-            while !rest.is_empty() {
-                let (result, read, written) =
-                    unquoter.read_field(rest, &mut self.unquoted[length..]);
-                (rest, length) = (&rest[read..], length + written);
-                if let ReadFieldResult::Field { record_end } = result {
-                    length += 1;
-                    self.count += 1;
-                    self.starts[self.count] = length as u32;
-                    if record_end {
-                        return Ok(());
-                    }
-                }
+        for text in [line, b"\n"] {
+            let (cells, ends) = (&mut self.unquoted[length..], &mut self.starts[self.count + 1..]);
+            let (result, _, written, ended) = unquoter.read_record(text, cells, ends);
+            (length, self.count) = (length + written, self.count + ended);
+            if result == ReadRecordResult::Record {
+                return Ok(());
             }
         }
         Err(OpenQuote)
@@ -104,8 +100,8 @@ impl Splitter {
     /// The cells of the current line, once it is split.
     #[inline]
     pub fn cells<'a>(&'a self, lines: &'a Lines) -> Cells<'a> {
-        let text = if self.quoted { &self.unquoted } else { lines.onwards() };
-        Cells { delimiter: self.delimiter, text, starts: &self.starts[..=self.count] }
+        let (text, gap) = if self.quoted { (&*self.unquoted, 0) } else { (lines.onwards(), 1) };
+        Cells { delimiter: self.delimiter, text, gap, starts: &self.starts[..=self.count] }
     }
 }
 
@@ -118,7 +114,7 @@ impl<'a> Cells<'a> {
     /// A cell, with any spaces around it.
     #[inline]
     pub fn untrimmed(&self, index: usize) -> &'a [u8] {
-        &self.text[self.starts[index] as usize..self.starts[index + 1] as usize - 1]
+        &self.text[self.starts[index]..self.starts[index + 1] - self.gap]
     }
 
     /// A cell, without the spaces around it.

@@ -17,7 +17,7 @@ impl Header {
     /// Moves to the first line that has one of the landmarks as a cell.
     pub fn find(lines: &mut Lines, landmarks: &[&str]) -> Result<Self, Error> {
         let mut empty = true;
-        while lines.number() < limits::PREAMBLE && lines.advance()? {
+        while lines.number() <= limits::PREAMBLE && lines.advance()? {
             empty = false;
             let readings =
                 DELIMITERS.into_iter().filter_map(|delimiter| Self::of(lines, delimiter));
@@ -32,6 +32,13 @@ impl Header {
             lines
                 .error("the file is empty")
                 .advise("a table needs its header, even if it has no rows")
+        } else if lines.number() > limits::PREAMBLE {
+            let cause = format!(
+                "found no header with a column `{}` within the limit of {} lines above it",
+                landmarks.join("` or `"),
+                limits::PREAMBLE
+            );
+            lines.error(cause).advise("remove the titles, or name the columns on the first line")
         } else {
             lines
                 .error(format!("found no header with a column `{}`", landmarks.join("` or `")))

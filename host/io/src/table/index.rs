@@ -1,10 +1,10 @@
 //! A table that stays on disk, and whose rows are fetched by the number in one column.
 
+use std::fmt;
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
-use std::{env, fmt};
 
 use tempfile::SpooledTempFile;
 
@@ -46,13 +46,11 @@ impl Index {
     pub fn of(
         mut table: Table,
         key: impl Fn(&Row) -> Result<Option<u64>, Error>,
+        notes: &mut Vec<String>,
     ) -> Result<Self, Error> {
         let path = table.lines.path().to_owned();
         let original: Option<File> = text::plain(&path);
-        let no_copy = |cause: io::Error| {
-            Error::writing(&env::temp_dir(), &cause)
-                .advise(format!("it takes {} unpacked; name another with TMPDIR", path.display()))
-        };
+        let no_copy = |cause: io::Error| text::no_copy(&path, &cause);
         let (mut copy, mut copied) =
             (BufWriter::new(SpooledTempFile::new(LARGEST_COPY_IN_MEMORY)), 0);
         let mut runs = Vec::<Run>::new();
@@ -69,6 +67,7 @@ impl Index {
                 runs.push(next);
             }
         }
+        notes.extend(table.doubt());
         runs.sort_unstable_by_key(|run| (run.key, run.first_line));
         let store: Box<dyn Store> = match original {
             Some(file) => Box::new(file),

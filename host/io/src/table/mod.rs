@@ -6,11 +6,13 @@ mod index;
 mod lines;
 mod row;
 
+use std::cell::Cell;
 use std::path::Path;
 
 use super::Error;
 use cells::Splitter;
 use header::Header;
+use helixfit_model::error::printable;
 pub use index::Index;
 use lines::Lines;
 pub use row::{Row, whole_number};
@@ -20,6 +22,10 @@ pub struct Table {
     lines: Lines,
     header: Header,
     splitter: Splitter,
+    /// Whether the last column was looked up.
+    uses_last_cell: Cell<bool>,
+    /// The line of the last row, if the file ends inside its last cell.
+    open_end: Option<u64>,
 }
 
 /// A column that a table was found to have.
@@ -34,7 +40,8 @@ impl Table {
     pub fn open(path: &Path, landmarks: &[&str]) -> Result<Self, Error> {
         let mut lines = Lines::open(path)?;
         let header = Header::find(&mut lines, landmarks)?;
-        Ok(Self { lines, splitter: Splitter::new(header.delimiter), header })
+        let splitter = Splitter::new(header.delimiter);
+        Ok(Self { lines, header, splitter, uses_last_cell: Cell::new(false), open_end: None })
     }
 
     /// Whether there is a column of this name. Letter case, spaces and punctuation do not count.
@@ -47,7 +54,10 @@ impl Table {
         let fault = |cause| self.lines.error(cause);
         let mut positions = self.header.positions(name);
         match (positions.next(), positions.next()) {
-            (Some(index), None) => Ok(Column { index, name }),
+            (Some(index), None) => {
+                self.uses_last_cell.update(|used| used || index + 1 == self.header.width());
+                Ok(Column { index, name })
+            }
             (Some(_), Some(_)) => Err(fault(format!("two columns are called `{name}`"))
                 .advise("remove or rename one of them")),
             (None, _) => Err(fault(format!("the header has no column `{name}`"))
@@ -72,6 +82,20 @@ impl Table {
     /// The next row of data. Comments and rows of empty cells are passed over.
     #[inline]
     pub fn next_row(&mut self) -> Result<Option<Row<'_>>, Error> {
-        Row::next(&mut self.lines, &mut self.splitter, self.header.width())
+        let row = Row::next(&mut self.lines, &mut self.splitter, self.header.width())?;
+        if let Some(row) = row.as_ref().filter(|row| row.has_open_end(self.header.width())) {
+            self.open_end = Some(row.line());
+        }
+        Ok(row)
+    }
+
+    /// After the last row, a warning if a cell that was used may have been cut short. `9.99e-05`
+    /// and its start `9.99` are both numbers.
+    pub fn doubt(&self) -> Option<String> {
+        let line = self.open_end.filter(|_| self.uses_last_cell.get())?;
+        Some(format!(
+            "{}, line {line}: the last line has no line end, so its last cell may be cut off",
+            printable(self.lines.path().display())
+        ))
     }
 }

@@ -54,6 +54,12 @@ impl<'a> Row<'a> {
         Err(self.error(format!("{found} cells, where the header has {wanted}")).advise(advice))
     }
 
+    /// Whether nothing shows that its last cell is whole: no line end, delimiter or quotation mark.
+    #[inline]
+    pub(super) fn has_open_end(&self, width: usize) -> bool {
+        !matches!(self.lines.current(), [.., b'\n' | b'\r' | b'"']) && self.cells.len() == width
+    }
+
     /// A cell, without the spaces around it.
     #[inline]
     pub fn text(&self, column: Column) -> &'a [u8] {

@@ -17,14 +17,30 @@ struct Report {
     line: Option<u64>,
     cause: String,
     advice: Option<String>,
+    remedy: Option<Remedy>,
     broken_pipe: bool,
+}
+
+/// The choice of the caller's that an error's advice asks for. A program can add how to make it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Remedy {
+    /// Name the detector's file.
+    Detector,
+    /// Name the material's file.
+    Material,
+    /// Choose what groups the measurements into tracks.
+    TracksFrom,
+    /// Allow simulated events to replace those that are there.
+    Force,
 }
 
 impl FileError {
     #[doc(hidden)]
     pub fn new(path: &Path, cause: impl Into<String>) -> Self {
         let (path, cause) = (path.to_owned(), cause.into());
-        Self(Box::new(Report { path, line: None, cause, advice: None, broken_pipe: false }))
+        let (line, advice, remedy) = (None, None, None);
+        Self(Box::new(Report { path, line, cause, advice, remedy, broken_pipe: false }))
     }
 
     #[doc(hidden)]
@@ -36,6 +52,20 @@ impl FileError {
     #[doc(hidden)]
     pub fn advise(mut self, advice: impl Into<String>) -> Self {
         self.0.advice = Some(advice.into());
+        self
+    }
+
+    /// Advice that ends in a choice of the caller's, so that "with …" can follow it.
+    #[doc(hidden)]
+    pub fn ask_for(mut self, remedy: Remedy, advice: impl Into<String>) -> Self {
+        self.0.remedy = Some(remedy);
+        self.advise(advice)
+    }
+
+    /// The same fault, in the file that this one is a copy of.
+    #[doc(hidden)]
+    pub fn in_original(mut self, path: &Path) -> Self {
+        self.0.path = path.to_owned();
         self
     }
 
@@ -80,6 +110,11 @@ impl FileError {
         self.0.line
     }
 
+    /// The choice that would mend it, if there is one.
+    pub fn remedy(&self) -> Option<Remedy> {
+        self.0.remedy
+    }
+
     /// Whether the reader of a pipe went away, which a program should take quietly.
     pub fn is_broken_pipe(&self) -> bool {
         self.0.broken_pipe
@@ -88,12 +123,12 @@ impl FileError {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.path.display())?;
+        write!(f, "{}", printable(self.path.display()))?;
         if let Some(line) = self.line {
             write!(f, ", line {line}")?;
         }
-        write!(f, ": {}", self.cause)?;
-        self.advice.iter().try_for_each(|advice| write!(f, "\n       {advice}"))
+        write!(f, ": {}", printable(&self.cause))?;
+        self.advice.iter().try_for_each(|advice| write!(f, "\n       {}", printable(advice)))
     }
 }
 
@@ -103,4 +138,13 @@ pub fn quoted(text: impl AsRef<[u8]>) -> String {
     let text = text.as_ref();
     let start = String::from_utf8_lossy(&text[..text.len().min(SHOWN)]);
     format!("`{}{}`", start.escape_debug(), if text.len() > SHOWN { "…" } else { "" })
+}
+
+/// A name with its control characters escaped, so that it cannot steer a terminal or start a line.
+pub fn printable(name: impl fmt::Display) -> String {
+    let mut shown = String::new();
+    for c in name.to_string().chars() {
+        if c.is_control() { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    shown
 }

@@ -2,13 +2,13 @@
 
 mod file;
 
-pub use file::{FileError, quoted};
+pub use file::{FileError, Remedy, printable, quoted};
 
 /// An option is out of its range.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{name} is {value}, but must be {range}")]
 pub struct OutOfRange {
-    /// Which option.
+    /// Which option: its field in `Options`, or a description.
     pub name: &'static str,
     /// What it was.
     pub value: String,

@@ -101,10 +101,11 @@ fn on_card<F: Float + bytemuck::Pod>(
     use helixfit_device::{ptx::Architecture, run::CudaFunction};
 
     let card = helixfit_engine::backend::card()?;
-    let (profile, notice) = Architecture::for_card(card.compute_capability()).adapt(spec.profile());
+    let architecture = Architecture::for_card(card.compute_capability());
+    let (profile, _) = architecture.adapt(spec.profile());
     let kernel = Mutex::new(CudaFunction::<F>::new(&card, &profile, function)?);
     let engine = by_columns(move |arguments, results| {
         Ok(kernel.lock().unwrap_or_else(PoisonError::into_inner).evaluate(arguments, results)?)
     });
-    Ok((engine, notice.filter(|_| function == Function::Tanh)))
+    Ok((engine, architecture.notice_for(spec.profile(), function)))
 }

@@ -117,9 +117,10 @@ fn on_card<F: Float + bytemuck::Pod>(function: Function, spec: &Spec) -> Result<
     const THREADS_PER_MULTIPROCESSOR: u64 = 8192;
 
     let card = helixfit_engine::backend::card()?;
-    let (profile, notice) = Architecture::for_card(card.compute_capability()).adapt(spec.profile());
+    let architecture = Architecture::for_card(card.compute_capability());
+    let (profile, _) = architecture.adapt(spec.profile());
     let threads = u64::from(card.multiprocessors()) * THREADS_PER_MULTIPROCESSOR;
     let [x, y] = arguments::<F>(function, spec, threads);
     let rates = time_function(&card, &profile, function, [&x, &y], RUNS)?;
-    Ok((rates, card.name().into(), notice.filter(|_| function == Function::Tanh)))
+    Ok((rates, card.name().into(), architecture.notice_for(spec.profile(), function)))
 }

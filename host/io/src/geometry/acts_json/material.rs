@@ -1,12 +1,10 @@
 //! The material of a surface in ACTS's JSON, homogeneous or binned.
 
-use nalgebra::Vector3;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::Transform;
 use crate::geometry::values;
-use helixfit_model::detector::{MapAxis, Material, MaterialMap, Shape, Slab, Surface};
+use helixfit_model::detector::{MapAxis, Material, MaterialMap, Shape, Slab};
 use helixfit_model::error::quoted;
 
 #[derive(Deserialize)]
@@ -20,15 +18,15 @@ pub struct GivenMaterial {
 }
 
 impl GivenMaterial {
-    /// The material in the frame of this surface, or a warning that it cannot be used.
-    pub fn on(&self, surface: &Surface) -> Result<Material, String> {
+    /// The material on a surface of this shape, or a warning that it cannot be used.
+    pub fn on(&self, shape: Shape) -> Result<Material, String> {
         let rows = self.data.as_deref().unwrap_or_default();
         if let [row] = rows
             && let [CheckedSlab(slab)] = row.as_slice()
         {
             return Ok(slab.map_or(Material::Vacuum, Material::Homogeneous));
         }
-        let map = self.binning.as_ref().and_then(|binning| binning.map(rows, surface));
+        let map = self.binning.as_ref().and_then(|binning| binning.map(rows, shape));
         map.map(|map| Material::Map(Box::new(map))).ok_or_else(|| {
             let kind = quoted(&self.kind);
             format!("material of type {kind} is not used: it has no slabs in the local coordinates")
@@ -36,11 +34,11 @@ impl GivenMaterial {
     }
 }
 
+/// ACTS looks a bin up in the surface's own frame, and ignores the binning's `transform`.
 #[derive(Deserialize)]
 struct Binning {
     #[serde(rename = "binningdata")]
     axes: Option<Vec<Axis>>,
-    transform: Option<Transform>,
 }
 
 #[derive(Deserialize)]
@@ -54,21 +52,17 @@ struct Axis {
 }
 
 impl Binning {
-    fn map(&self, rows: &[Vec<CheckedSlab>], surface: &Surface) -> Option<MaterialMap> {
+    fn map(&self, rows: &[Vec<CheckedSlab>], shape: Shape) -> Option<MaterialMap> {
         let counts = [rows.first()?.len(), rows.len()];
         let given = self.axes.as_deref()?;
         let rectangular = counts[0] > 0 && rows.iter().all(|row| row.len() == counts[0]);
         if !rectangular || !(given.len() == 2 || (given.len() == 1 && counts[1] == 1)) {
             return None;
         }
-        // The binning has an origin of its own.
-        let origin = self.transform.as_ref().map_or_else(Vector3::zeros, Transform::translation);
-        let shift = surface.axes.tr_mul(&(origin - surface.centre));
-
         let mut axes = [None, None];
         let mut transposed = false;
         for (position, (axis, bins)) in given.iter().zip(counts).enumerate() {
-            let (local, edges) = axis.on(surface.shape, bins, &shift)?;
+            let (local, edges) = axis.on(shape, bins)?;
             transposed = local != position;
             if axes[local].replace(edges).is_some() {
                 return None;
@@ -86,18 +80,16 @@ impl Binning {
 
 impl Axis {
     /// Which local coordinate this axis bins, and its edges in that coordinate.
-    fn on(&self, shape: Shape, bins: usize, shift: &Vector3<f64>) -> Option<(usize, MapAxis)> {
+    fn on(&self, shape: Shape, bins: usize) -> Option<(usize, MapAxis)> {
         let coordinate = self.value.trim_start_matches("Axis").trim_start_matches("bin");
-        let (local, scale, offset) = match (shape, coordinate) {
-            (Shape::Plane(_), "X") => (0, 1.0, shift.x),
-            (Shape::Plane(_), "Y") => (1, 1.0, shift.y),
-            (Shape::Cylinder { radius, .. }, "Phi") => (0, radius, 0.0),
-            (Shape::Cylinder { .. }, "RPhi")
-            | (Shape::Disc { .. } | Shape::Wire { .. } | Shape::Straw { .. }, "R") => (0, 1.0, 0.0),
-            (Shape::Cylinder { .. } | Shape::Wire { .. } | Shape::Straw { .. }, "Z") => {
-                (1, 1.0, shift.z)
-            }
-            (Shape::Disc { .. }, "Phi") => (1, 1.0, 0.0),
+        let (local, scale) = match (shape, coordinate) {
+            (Shape::Cylinder { radius, .. }, "Phi") => (0, radius),
+            (Shape::Plane(_), "X")
+            | (Shape::Cylinder { .. }, "RPhi")
+            | (Shape::Disc { .. } | Shape::Wire { .. } | Shape::Straw { .. }, "R") => (0, 1.0),
+            (Shape::Plane(_), "Y")
+            | (Shape::Cylinder { .. } | Shape::Wire { .. } | Shape::Straw { .. }, "Z")
+            | (Shape::Disc { .. }, "Phi") => (1, 1.0),
             _ => return None,
         };
         let edges = self
@@ -105,7 +97,7 @@ impl Axis {
             .clone()
             .unwrap_or_else(|| values::regular_edges(self.min, self.max, bins));
         let sound = self.subdata.is_none() && edges.len() == bins + 1 && edges.is_sorted();
-        let edges = edges.into_iter().map(|edge| edge * scale + offset).collect();
+        let edges = edges.into_iter().map(|edge| edge * scale).collect();
         sound.then_some((local, MapAxis { edges }))
     }
 }

@@ -13,7 +13,7 @@ use super::bounds::Bounds;
 use super::count::Counted;
 use super::draft::Draft;
 use super::values;
-use crate::{Conditions, Error, json};
+use crate::{Error, json, text};
 use helixfit_model::detector::{ActsId, GeometryId, Material, Shape, Surface};
 use material::GivenMaterial;
 pub use write::write;
@@ -21,29 +21,34 @@ pub use write::write;
 /// The version of ACTS's layout that we read and write.
 const FORMAT_VERSION: u64 = 0;
 
-pub fn read(path: &Path) -> Result<Draft, Error> {
+/// Our simulator's own file is known by its first line, or else by lying `among_simulated` events.
+pub fn read(path: &Path, among_simulated: bool) -> Result<Draft, Error> {
+    let is_simulated =
+        among_simulated || text::opening(path)?.lines().next() == Some(&write::first_line());
     let file: File = json::read_outlined::<Outline, _>(path, "an ACTS detector")?;
-    // Our simulator's first release wrote rods as straws, with nothing in the file to say so.
-    let (mut draft, rods_by_default) = (Draft::default(), Conditions::lie_beside(path));
+    let mut draft = Draft::default();
+    draft.omits_passives = !is_simulated;
     for Entry { value } in file.entries {
         let id = value.geo_id.0;
         // Versions without the flag have only the id to say what is a module.
         let sensitive = value.sensitive.unwrap_or(ActsId::from(id).sensitive != 0);
+        draft.omits_passives &= sensitive;
         if !sensitive && value.material.is_none() {
             continue;
         }
         let Some(shape) = draft.shape(id, value.bounds.bounds) else { continue };
+        // Our simulator's first release wrote rods as straws, with nothing in the file to say so.
         let has_wall =
-            value.bounds.rod.map_or(value.material.is_some() && !rods_by_default, |rod| !rod);
+            value.bounds.rod.map_or(value.material.is_some() && !is_simulated, |rod| !rod);
         let shape = match shape {
             Shape::Wire { reach, half_length } if has_wall => Shape::Straw { reach, half_length },
             shape => shape,
         };
-        let centre = value.transform.translation();
+        let centre = value.transform.translation.map_or_else(Vector3::zeros, Vector3::from);
         let axes = value.transform.rotation.map_or_else(Matrix3::identity, |axes| axes.0);
         let mut surface =
             Surface { id, centre, axes, shape, sensitive, material: Material::Vacuum };
-        match value.material.map(|given| given.on(&surface)) {
+        match value.material.map(|given| given.on(shape)) {
             Some(Ok(material)) => surface.material = material,
             Some(Err(remark)) => draft.remark(remark),
             None => {}
@@ -129,12 +134,6 @@ impl TryFrom<GivenId> for Id {
 struct Transform {
     translation: Option<[f64; 3]>,
     rotation: Option<Rotation>,
-}
-
-impl Transform {
-    fn translation(&self) -> Vector3<f64> {
-        self.translation.map_or_else(Vector3::zeros, Vector3::from)
-    }
 }
 
 #[derive(Deserialize)]

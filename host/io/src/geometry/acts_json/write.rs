@@ -10,10 +10,15 @@ use helixfit_model::detector::{
     ActsId, Detector, MapAxis, Material, Outline, Shape, Slab, Surface,
 };
 
+/// How our files start, up to their first line end. ACTS indents its own.
+pub fn first_line() -> String {
+    let header = json!({"format-version": FORMAT_VERSION, "value-identifier": "surfaces"});
+    format!(r#"{{"acts-geometry-hierarchy-map":{header},"entries":["#)
+}
+
 /// Writes one surface a line.
 pub fn write(detector: &Detector, mut out: impl Write) -> io::Result<()> {
-    let header = json!({"format-version": FORMAT_VERSION, "value-identifier": "surfaces"});
-    write!(out, r#"{{"acts-geometry-hierarchy-map":{header},"entries":["#)?;
+    write!(out, "{}", first_line())?;
     for (position, surface) in detector.surfaces().iter().enumerate() {
         let separator = if position == 0 { "" } else { "," };
         write!(out, "{separator}\n{}", entry(surface))?;

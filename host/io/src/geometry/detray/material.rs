@@ -1,6 +1,6 @@
 //! detray's homogeneous material and its material maps.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 use std::path::Path;
 
 use serde::Deserialize;
@@ -9,7 +9,7 @@ use super::schema::{GivenSurface, Volume};
 use crate::geometry::draft::Draft;
 use crate::geometry::recognise::Format;
 use crate::geometry::values;
-use crate::{Error, json};
+use crate::{Error, Remedy, json};
 use helixfit_model::detector::{MapAxis, Material, MaterialMap, Shape, Slab};
 
 /// Material by the index of its volume and the position of its surface there.
@@ -33,7 +33,7 @@ pub fn read(
     let volumes: HashMap<_, _> = volumes.iter().map(|volume| (volume.index, volume)).collect();
     let misfit = |(volume, position), fault: &str| {
         Error::new(path, format!("surface {position} of volume {volume} {fault}"))
-            .advise("name the material that goes with this geometry, with --material")
+            .ask_for(Remedy::Material, "name the material that goes with this geometry")
     };
     let mut assign = |place: (u64, usize), material: &mut dyn FnMut(&GivenSurface) -> Material| {
         let surface = volumes.get(&place.0).and_then(|volume| volume.surfaces.get(place.1));

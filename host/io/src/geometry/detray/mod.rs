@@ -1,28 +1,36 @@
 //! detray's geometry, with its material from other files.
 
+mod ids;
 mod material;
 mod portals;
 mod schema;
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::draft::Draft;
-use crate::{Error, json};
-use helixfit_model::detector::{GeometryId, Shape, Surface};
+use crate::{Error, json, text};
+use helixfit_model::detector::{Shape, Surface};
+use ids::Ids;
 use portals::Portal;
 use schema::{GeometryFile, GeometryOutline, Role};
 
 pub fn read(path: &Path, material_files: &[PathBuf]) -> Result<Draft, Error> {
     let file: GeometryFile = json::read_outlined::<GeometryOutline, _>(path, "a detray geometry")?;
-    let volumes = file.data.volumes;
-    let mut draft = Draft::default();
-    let mut materials = HashMap::new();
+    let (mut volumes, mut draft) = (file.data.volumes, Draft::default());
+    for surface in volumes.iter_mut().flat_map(|volume| &mut volume.surfaces) {
+        if surface.centre_cylinder() {
+            draft.remark("a cylinder is taken to lie about the z axis, as detray takes it".into());
+        }
+    }
+    let mut materials = HashMap::default();
     for material in material_files {
-        material::read(material, &volumes, &mut materials, &mut draft)?;
+        text::rereading(material, |path| {
+            material::read(path, &volumes, &mut materials, &mut draft)
+        })?;
     }
 
-    let mut portals = Vec::new();
+    let (mut portals, mut ids) = (Vec::new(), Ids::new(&volumes));
     for volume in &volumes {
         for (position, given) in volume.surfaces.iter().enumerate() {
             let material = materials.remove(&(volume.index, position));
@@ -30,11 +38,15 @@ pub fn read(path: &Path, material_files: &[PathBuf]) -> Result<Draft, Error> {
                 draft.remark("the geometry links to material that was not read".into());
             }
             let material = material.unwrap_or_default();
-            let (id, sensitive) = (GeometryId(given.identifier), given.role == Role::Sensitive);
+            let sensitive = given.role == Role::Sensitive;
             if !sensitive && material.slabs().is_empty() {
                 continue;
             }
-            if let Some(source) = given.source.filter(|&source| source != u64::MAX) {
+            let id = ids.assign(given).ok_or_else(|| {
+                let cause = format!("surface {position} of volume {} has no id", volume.index);
+                Error::new(path, cause).advise("a module needs an `identifier` or a `source`")
+            })?;
+            if let Some(source) = given.source() {
                 draft.alias(source, id);
             }
             let Some(shape) = draft.shape(id, given.bounds()) else { continue };

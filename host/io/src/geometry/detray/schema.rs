@@ -1,5 +1,7 @@
 //! The layout of detray's geometry file, in its old and its new spelling.
 
+use std::mem::replace;
+
 use nalgebra::Matrix3;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -52,10 +54,10 @@ pub struct Volume {
 
 #[derive(Deserialize)]
 pub struct GivenSurface {
+    /// ACTS's export leaves it out, or gives 0 to all.
     #[serde(alias = "barcode")]
-    pub identifier: u64,
-    /// The id that the surface had in ACTS, or 2^64 − 1.
-    pub source: Option<u64>,
+    pub identifier: Option<u64>,
+    source: Option<u64>,
     #[serde(rename = "type")]
     pub role: Role,
     pub transform: Transform,
@@ -72,6 +74,27 @@ struct MaterialLink {
 }
 
 impl GivenSurface {
+    /// The id that the surface had in ACTS. detray writes 2^64 − 1 where there is none.
+    pub fn source(&self) -> Option<u64> {
+        self.source.filter(|&source| source != u64::MAX)
+    }
+
+    /// Puts a cylinder about the z axis, with its shift in z added to its ends, as detray's reader
+    /// does. So its measurements and its map have the global z. Says whether any more was dropped.
+    pub fn centre_cylinder(&mut self) -> bool {
+        if !matches!(self.shapes().next(), Some(Shape::Cylinder { .. })) {
+            return false;
+        }
+        let centred = Transform { translation: [0.0; 3], rotation: Rotation(Matrix3::identity()) };
+        let Transform { translation: [x, y, z], rotation } = replace(&mut self.transform, centred);
+        for mask in self.masks.iter_mut().chain(&mut self.mask) {
+            if let Bounds::Exact(Shape::Cylinder { ends, .. }) = &mut mask.bounds {
+                *ends = ends.map(|end| end + z);
+            }
+        }
+        x.hypot(y) > 1e-6 || !rotation.0.is_identity(1e-6)
+    }
+
     /// Whether a material file should have something for it. Old files link every surface.
     pub fn expects_material(&self) -> bool {
         const NONE: u64 = 9;
@@ -160,11 +183,10 @@ impl TryFrom<GivenMask> for Mask {
     type Error = String;
 
     fn try_from(GivenMask { shape, boundaries }: GivenMask) -> Result<Self, String> {
-        /// Its loc0 is φ. That of the general cylinder, shape 2, is r·φ like ours.
-        const CONCENTRIC_CYLINDER: u64 = 4;
         let bounds = match shape {
             0 => Bounds::annulus(leading(&boundaries)?),
-            2 | CONCENTRIC_CYLINDER => {
+            // detray's reader makes a concentric cylinder of both, whose loc0 is φ.
+            2 | 4 => {
                 let [radius, low, high] = leading(&boundaries)?;
                 Bounds::Exact(Shape::Cylinder { radius, ends: [low, high] })
             }
@@ -189,7 +211,10 @@ impl TryFrom<GivenMask> for Mask {
             3 => Bounds::Unsupported("a solid cylinder (detray's shape 3)".into()),
             other => Bounds::Unsupported(format!("a surface of detray's shape {other}")),
         };
-        let loc0_scale = if shape == CONCENTRIC_CYLINDER { boundaries[0] } else { 1.0 };
+        let loc0_scale = match bounds {
+            Bounds::Exact(Shape::Cylinder { radius, .. }) => radius,
+            _ => 1.0,
+        };
         Ok(Self { bounds: bounds.checked()?, loc0_scale })
     }
 }

@@ -1,16 +1,10 @@
 //! The registers, stack and spills of each kernel, which only a compiler for the card can tell.
 
-#[cfg(feature = "cuda")]
-mod driver;
-mod ptxas;
-
 use std::fmt;
-use std::io::ErrorKind;
 
 use serde::Serialize;
 
 use super::{AuditError, syntax};
-use crate::card::CudaError;
 
 /// What the kernels of one text need. It prints as a table.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -47,44 +41,27 @@ pub struct Spills {
     pub load_bytes: u32,
 }
 
-/// Why there are no figures.
-#[derive(Debug, thiserror::Error)]
-pub enum ResourceError {
-    /// The text is no whole PTX.
-    #[error(transparent)]
-    Unreadable(#[from] AuditError),
-    /// There is no `ptxas`, and no card for the reason given. An audit can do without them.
-    #[error("registers are not shown: put `ptxas` on PATH or name it in PTXAS")]
-    Unavailable(#[source] CudaError),
-    /// `ptxas` could not be run, or refused the text.
-    #[error("ptxas failed: {0}")]
-    Ptxas(String),
-    /// The driver refused the text.
-    #[error(transparent)]
-    Driver(#[from] CudaError),
+/// One module of a text, as a compiler takes it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Unit<'a> {
+    /// From its `.version` to its end.
+    pub text: &'a str,
+    /// The line at which it starts.
+    pub line: u32,
+    /// Its architecture, such as `sm_75`.
+    pub target: &'a str,
+    /// The symbols of its kernels.
+    pub kernels: Vec<&'a str>,
 }
 
-/// Compiles every module in `text`, and reports on each kernel.
-///
-/// It uses the program that `PTXAS` names, or else `ptxas` on the `PATH`, for the module's own
-/// target. With neither, and with the feature `cuda`, the driver compiles for the card at hand.
-pub fn resources(text: &str) -> Result<Resources, ResourceError> {
-    let modules = syntax::parse(text)?;
-    let named = std::env::var_os("PTXAS").filter(|path| !path.is_empty());
-    let program = named.as_deref().unwrap_or("ptxas".as_ref());
-    match std::process::Command::new(program).arg("--version").output() {
-        Ok(_) => ptxas::resources(program, &modules),
-        Err(error) if error.kind() == ErrorKind::NotFound && named.is_none() => {
-            #[cfg(feature = "cuda")]
-            return driver::resources(&modules);
-            #[cfg(not(feature = "cuda"))]
-            return Err(ResourceError::Unavailable(CudaError::NotBuilt));
-        }
-        Err(error) => Err(ResourceError::Ptxas(format!(
-            "cannot run {}: {error}; name a working one in PTXAS",
-            program.display()
-        ))),
-    }
+/// The modules in `text` that have a kernel.
+pub fn units(text: &str) -> Result<Vec<Unit<'_>>, AuditError> {
+    let units = syntax::parse(text)?.into_iter().map(|module| {
+        let syntax::Module { text, line, target, .. } = module;
+        Unit { text, line, target, kernels: module.kernels().collect() }
+    });
+    Ok(units.filter(|unit| !unit.kernels.is_empty()).collect())
 }
 
 impl fmt::Display for Resources {

@@ -1,8 +1,8 @@
 //! The statements inside a function.
 
 use super::lexer::{Lexer, is_word};
-use super::{Instruction, Module, Operand, Origin, Place, module};
-use crate::audit::AuditError;
+use super::{Instruction, Module, Operand, debug_info};
+use crate::AuditError;
 
 /// The instructions of the function `symbol`, whose opening brace has just been read.
 pub fn parse<'a>(
@@ -18,9 +18,9 @@ pub fn parse<'a>(
             "{" => depth += 1,
             "}" => depth -= 1,
             ";" => {}
-            ".loc" => latest = Some(origin(lexer)?),
+            ".loc" => latest = Some(debug_info::origin(lexer)?),
             ".section" => lexer.skip_past("}")?,
-            ".file" => module::file(lexer, module)?,
+            ".file" => debug_info::file(lexer, module)?,
             ".version" | ".entry" | ".func" | "Fatbin" => return Err(lexer.cut_off(&end)),
             "@" if lexer.rest().starts_with("@DWARF") => lexer.skip_line(),
             "@" => {
@@ -37,28 +37,6 @@ pub fn parse<'a>(
         }
     }
     Ok(instructions)
-}
-
-/// The rest of `.loc 1 10 5, function_name LABEL + 4, inlined_at 1 14 5`.
-pub fn origin(lexer: &mut Lexer<'_>) -> Result<Origin, AuditError> {
-    let mut origin = Origin { place: place(lexer)?, inlined_at: None };
-    while lexer.accept(",")? {
-        if lexer.word("`function_name` or `inlined_at`")? == "inlined_at" {
-            origin.inlined_at = Some(place(lexer)?);
-        } else {
-            lexer.word("a label")?;
-            if lexer.accept("+")? {
-                lexer.word("an offset")?;
-            }
-        }
-    }
-    Ok(origin)
-}
-
-fn place(lexer: &mut Lexer<'_>) -> Result<Place, AuditError> {
-    let place = Place { file: lexer.number("a file's index")?, line: lexer.number("a line")? };
-    lexer.number("a column")?;
-    Ok(place)
 }
 
 /// The assembler allows blanks before a modifier, as in `add .f64`.

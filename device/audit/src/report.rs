@@ -4,10 +4,16 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::calls::{calls, reach};
+use super::calls::calls;
 use super::findings::findings;
-use super::names::readable;
+use super::names::demangled;
+use super::reach::{CallGraph, Totals};
 use super::{Mix, syntax};
+
+/// How many entries the whole lists of [`Function::reaches`] and [`Function::unknown`] may have in one
+/// module, and how many more for each function. In a chain of calls they would grow as its square.
+const LISTED: usize = 100_000;
+const LISTED_FOR_EACH: usize = 16;
 
 /// The audit of one text. It prints as a table.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -57,8 +63,10 @@ pub struct Function {
     /// What its body calls, as indices into [`Module::functions`].
     pub calls: Vec<usize>,
     /// What it reaches through any chain of calls, likewise. That includes itself if it recurses.
+    /// Where the module has no room for that list, it is only what its body calls, and itself.
     pub reaches: Vec<usize>,
-    /// The calls, of its own or of what it reaches, whose code the audit could not see.
+    /// The calls, of its own or of what it reaches, whose code the audit could not see. Where
+    /// `reaches` is abridged, they are only its own.
     pub unknown: Vec<UnknownCall>,
 }
 
@@ -120,31 +128,65 @@ impl Report {
 }
 
 impl Module {
+    /// Whether some [`Function::reaches`] is too short to account for that function's mix.
+    pub fn is_abridged(&self) -> bool {
+        self.functions.iter().enumerate().any(|(index, function)| {
+            let others = function.reaches.iter().filter(|&&other| other != index);
+            let listed: usize = others.map(|&other| self.functions[other].own_mix.total()).sum();
+            function.own_mix.total() + listed != function.mix.total()
+        })
+    }
+
     pub(super) fn of(module: &syntax::Module<'_>) -> Self {
         let calls = calls(module);
-        let callees = |index: usize| calls[index].known.iter().copied();
+        let callees: Vec<Vec<_>> =
+            calls.iter().map(|it| it.known.iter().copied().collect()).collect();
+        let graph = CallGraph::new(&callees);
         let own: Vec<_> = module.functions.iter().map(|f| Mix::of(&f.instructions)).collect();
-        let functions = module.functions.iter().enumerate().map(|(index, function)| {
-            let with_itself = reach([index], callees);
-            let unknown: BTreeSet<_> =
-                with_itself.iter().flat_map(|&i| &calls[i].unknown).collect();
-            Function {
-                name: readable(function.symbol),
-                symbol: function.symbol.into(),
-                kind: function.kind,
-                mix: with_itself.iter().map(|&i| own[i]).sum(),
-                own_mix: own[index],
-                fp64: findings(module, function),
-                calls: callees(index).collect(),
-                reaches: reach(callees(index), callees).into_iter().collect(),
-                unknown: unknown.into_iter().cloned().collect(),
-            }
-        });
+        let counts: [fn(Mix) -> usize; 4] = [|m| m.fp32, |m| m.special, |m| m.fp64, |m| m.other];
+        let mixes = counts.map(|count| Totals::new(&graph, |index| count(own[index])));
+        let entries = Totals::new(&graph, |index| 1 + calls[index].unknown.len());
+
+        let mut functions: Vec<_> = (module.functions.iter().zip(callees).enumerate())
+            .map(|(index, (function, callees))| {
+                let ranges = graph.ranges(index);
+                let [fp32, special, fp64, other] = mixes.each_ref().map(|it| it.over(&ranges));
+                let itself = graph.is_in_circle(index).then_some(index);
+                let nearest: BTreeSet<_> = callees.iter().copied().chain(itself).collect();
+                Function {
+                    name: demangled(function.symbol),
+                    symbol: function.symbol.into(),
+                    kind: function.kind,
+                    mix: Mix { fp32, special, fp64, other },
+                    own_mix: own[index],
+                    fp64: findings(module, function),
+                    calls: callees,
+                    reaches: nearest.into_iter().collect(),
+                    unknown: calls[index].unknown.iter().cloned().collect(),
+                }
+            })
+            .collect();
+
+        // The lists become whole, those of the kernels first, for as long as there is room.
+        let mut room = LISTED + LISTED_FOR_EACH * functions.len();
+        let mut kernels_first: Vec<_> = functions.iter_mut().enumerate().collect();
+        kernels_first.sort_by_key(|(_, function)| function.kind != FunctionKind::Kernel);
+        for (index, function) in kernels_first {
+            let ranges = graph.ranges(index);
+            let Some(left) = room.checked_sub(entries.over(&ranges)) else { continue };
+            room = left;
+            let reached = || ranges.iter().flat_map(|range| &graph.order()[range.clone()]).copied();
+            let recurses = function.reaches.contains(&index);
+            function.reaches = reached().filter(|&other| other != index || recurses).collect();
+            function.reaches.sort_unstable();
+            let unknown: BTreeSet<_> = reached().flat_map(|other| &calls[other].unknown).collect();
+            function.unknown = unknown.into_iter().cloned().collect();
+        }
         Self {
             ptx_line: module.line,
             version: module.version.into(),
             target: module.target.into(),
-            functions: functions.collect(),
+            functions,
         }
     }
 }

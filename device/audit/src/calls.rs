@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::UnknownCall;
-use super::names::readable;
+use super::names::demangled;
 use super::syntax::{Instruction, Module};
 
 /// The calls in one function's body.
@@ -26,7 +26,7 @@ pub fn calls(module: &Module<'_>) -> Vec<Calls> {
                 let symbol = module.aliases.get(target.text).unwrap_or(&target.text);
                 match index_of.get(symbol) {
                     Some(&index) => calls.known.insert(index),
-                    None => calls.unknown.insert(UnknownCall::Extern { name: readable(symbol) }),
+                    None => calls.unknown.insert(UnknownCall::Extern { name: demangled(symbol) }),
                 };
             } else {
                 calls.unknown.insert(UnknownCall::Indirect { ptx_line: call.line });

@@ -1,7 +1,7 @@
 //! The report as text.
 
 use std::collections::BTreeSet;
-use std::fmt::{self, Display, Formatter};
+use std::fmt::{self, Display, Formatter, Write};
 
 use super::{Finding, FunctionKind, Mix, Module, Report, SourceLine, UnknownCall};
 
@@ -58,11 +58,14 @@ impl Module {
             };
             format!("{} at {}: {what}", run.len(), run[0].location())
         });
-        let called = (function.reaches.iter())
+        let callees = (function.reaches.iter())
             .filter(|&&callee| callee != index)
             .map(|&callee| &self.functions[callee])
-            .filter(|callee| !callee.fp64.is_empty())
-            .map(|callee| format!("{} in {}", callee.fp64.len(), callee.name));
+            .filter(|callee| !callee.fp64.is_empty());
+        let listed: usize = callees.clone().map(|callee| callee.fp64.len()).sum();
+        let rest = function.mix.fp64.saturating_sub(function.fp64.len() + listed);
+        let called = (callees.map(|callee| format!("{} in {}", callee.fp64.len(), callee.name)))
+            .chain((rest > 0).then(|| format!("{rest} in functions further on")));
         let unknown = function.unknown.iter().map(|call| format!("unknown: {call}"));
         own.chain(called).chain(unknown).collect()
     }
@@ -95,7 +98,10 @@ impl Finding {
 
 impl Display for SourceLine {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.file, self.line)
+        for c in self.file.chars() {
+            if c.is_control() { write!(f, "{}", c.escape_default())? } else { f.write_char(c)? }
+        }
+        write!(f, ":{}", self.line)
     }
 }
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::lexer::{Lexer, is_word};
-use super::{Function, Module, body};
-use crate::audit::{AuditError, FunctionKind};
+use super::{Function, Module, body, debug_info};
+use crate::{AuditError, FunctionKind};
 
 /// Reads the module whose `.version` comes next.
 pub fn parse<'a>(lexer: &mut Lexer<'a>) -> Result<Module<'a>, AuditError> {
@@ -19,8 +19,8 @@ pub fn parse<'a>(lexer: &mut Lexer<'a>) -> Result<Module<'a>, AuditError> {
         match lexer.take("a directive")? {
             ".target" => module.target = target(lexer)?,
             ".address_size" => _ = lexer.number("an address size")?,
-            ".file" => file(lexer, &mut module)?,
-            ".loc" => _ = body::origin(lexer)?,
+            ".file" => debug_info::file(lexer, &mut module)?,
+            ".loc" => _ = debug_info::origin(lexer)?,
             ".section" => lexer.skip_past("}")?,
             ".alias" => {
                 let alias = lexer.word("an alias")?;
@@ -52,21 +52,6 @@ fn target<'a>(lexer: &mut Lexer<'a>) -> Result<&'a str, AuditError> {
         }
     }
     Ok(target)
-}
-
-/// The rest of `.file 1 "name", timestamp, size`. LLVM may put a folder before the name.
-pub fn file<'a>(lexer: &mut Lexer<'a>, module: &mut Module<'a>) -> Result<(), AuditError> {
-    let unquote = |token: &'a str| token.strip_prefix('"')?.strip_suffix('"');
-    let index = lexer.number("a file's index")?;
-    let mut path = lexer.expect("a file's name", unquote)?;
-    if lexer.peek()?.and_then(unquote).is_some() {
-        path = lexer.expect("a file's name", unquote)?;
-    }
-    while lexer.accept(",")? {
-        lexer.word("a file's time or size")?;
-    }
-    module.files.insert(index, path);
-    Ok(())
 }
 
 /// Reads a variable, a prototype or a function. Returns the name of a prototype whose body this

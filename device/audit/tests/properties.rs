@@ -1,6 +1,8 @@
 //! The audit's parser, on generated PTX whose contents are known, and on damaged PTX.
 
-use helixfit_device::audit::{Mix, audit};
+use std::collections::BTreeSet;
+
+use helixfit_audit::{Mix, audit};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
@@ -63,6 +65,34 @@ proptest! {
             prop_assert_eq!(function.mix, expected);
         }
         prop_assert_eq!(report.unexcused(&[]).len(), report.mix().fp64);
+    }
+
+    #[test]
+    fn each_function_counts_what_a_plain_search_of_any_call_graph_finds(
+        count in 1..160_usize,
+        calls in prop::collection::vec(any::<[Index; 2]>(), 0..400),
+        circles: bool,
+    ) {
+        let mut callees = vec![Vec::new(); count];
+        for [a, b] in calls.iter().map(|ends| ends.map(|end| end.index(count))) {
+            let [caller, callee] = if circles { [a, b] } else { [a.min(b), a.max(b)] };
+            callees[caller].push(callee);
+        }
+        let function = |(index, callees): (usize, &Vec<usize>)| {
+            let calls: String = callees.iter().map(|callee| format!("call f{callee};")).collect();
+            format!(".func f{index}() {{ {calls} {} }}", "neg.f64 a, a;".repeat(index % 5))
+        };
+        let code: String = callees.iter().enumerate().map(function).collect();
+        let report = audit(&format!(".version 8.0 .target sm_80 {code}")).unwrap();
+        for (index, function) in report.functions().enumerate() {
+            let (mut reached, mut pending) = (BTreeSet::new(), callees[index].clone());
+            while let Some(next) = pending.pop() {
+                pending.extend(reached.insert(next).then(|| &callees[next]).into_iter().flatten());
+            }
+            prop_assert!(function.reaches.iter().eq(&reached));
+            reached.insert(index);
+            prop_assert_eq!(function.mix.fp64, reached.iter().map(|it| it % 5).sum::<usize>());
+        }
     }
 
     #[test]

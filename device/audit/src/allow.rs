@@ -11,7 +11,7 @@ use wildmatch::WildMatch;
 use super::calls::reach;
 use super::{Finding, Function, FunctionKind, Module, Report, SourceLine, UnknownCall};
 
-/// One `--allow`.
+/// One excuse.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Allow {
     /// `trig-slow-path`: the reduction of huge arguments in `sinf` and its kin.
@@ -99,11 +99,11 @@ fn exposed(module: &Module, allowed: &[Allow]) -> BTreeSet<usize> {
     let roots = (all.clone()).filter(|i| {
         !named[*i] && (functions[*i].kind == FunctionKind::Kernel || !sheltered.contains(i))
     });
-    reach(roots, |i| {
-        // A call through a pointer may go anywhere.
-        let indirect =
-            functions[i].unknown.iter().any(|c| matches!(c, UnknownCall::Indirect { .. }));
-        let callees = if indirect { all.clone().collect() } else { functions[i].calls.clone() };
-        callees.into_iter().filter(|&callee| !named[callee])
-    })
+    let exposed = reach(roots, |i| functions[i].calls.iter().copied().filter(|&it| !named[it]));
+    // A call through a pointer may go anywhere.
+    let is_indirect = |call: &UnknownCall| matches!(call, UnknownCall::Indirect { .. });
+    if exposed.iter().any(|&i| functions[i].unknown.iter().any(is_indirect)) {
+        return all.filter(|&i| !named[i]).collect();
+    }
+    exposed
 }

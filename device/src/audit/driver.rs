@@ -2,22 +2,20 @@
 
 use cust::function::FunctionAttribute::{LocalSizeBytes, NumRegisters};
 
-use super::{KernelResources, ResourceError, Resources};
-use crate::audit::names::readable;
-use crate::audit::syntax::Module;
+use super::{KernelResources, ResourceError, Resources, Unit, demangled};
 use crate::card::{Card, CudaError};
 
-pub fn resources(modules: &[Module<'_>]) -> Result<Resources, ResourceError> {
+pub fn resources(units: &[Unit<'_>]) -> Result<Resources, ResourceError> {
     let card = Card::open().map_err(ResourceError::Unavailable)?;
     let mut kernels = Vec::new();
-    for module in modules.iter().filter(|module| module.kernels().next().is_some()) {
-        let loaded = card.load(module.text)?;
-        for symbol in module.kernels() {
+    for unit in units {
+        let loaded = card.load(unit.text)?;
+        for &symbol in &unit.kernels {
             let attribute = |which| -> Result<u32, CudaError> {
                 Ok(loaded.get_function(symbol)?.get_attribute(which)? as u32)
             };
             kernels.push(KernelResources {
-                name: readable(symbol),
+                name: demangled(symbol),
                 symbol: symbol.into(),
                 target: format!("sm_{}", card.compute_capability()),
                 registers: attribute(NumRegisters)?,

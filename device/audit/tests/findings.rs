@@ -1,6 +1,6 @@
 //! The audit, on what nvcc writes (`fixtures/README.md`) and on PTX written to mislead it.
 
-use helixfit_device::audit::{Allow, AuditError, Function, Mix, Report, UnknownCall, audit};
+use helixfit_audit::{Allow, AuditError, Function, Mix, Report, UnknownCall, audit};
 
 const SINE: &str = include_str!("fixtures/sine.ptx");
 const SINE_FAST: &str = include_str!("fixtures/sine_fast.ptx");
@@ -194,4 +194,21 @@ fn the_table_and_the_json_say_where() {
     let widened = &json["modules"][0]["functions"][0];
     assert_eq!(widened["mix"]["fp64"], 4);
     assert_eq!(widened["fp64"][0]["source"], serde_json::json!({"file": "leaks.cu", "line": 2}));
+}
+
+#[test]
+fn in_a_long_chain_the_lists_are_abridged_and_the_counts_and_the_kernel_are_whole() {
+    let link = |i| format!(".func f{i}() {{ neg.f64 a, a; call f{}; }}", i + 1);
+    let chain: String = (0..2000).map(link).collect();
+    let report = module(&format!("{chain} .entry k() {{ call f0; }}")).unwrap();
+    assert!(report.modules[0].is_abridged() && !audit(CALLS).unwrap().modules[0].is_abridged());
+    assert!(report.functions().take(2000).map(|it| it.mix.fp64).eq((1..=2000).rev()));
+    let (kernel, middle) = (named(&report, "k"), named(&report, "f1000"));
+    assert_eq!((kernel.reaches.len(), kernel.unknown.len()), (2000, 1));
+    assert_eq!(middle.reaches, [1001]);
+    assert!(
+        report.to_string().contains(
+            "1 in f1001\n                                    998 in functions further on"
+        )
+    );
 }

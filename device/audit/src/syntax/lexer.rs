@@ -1,6 +1,6 @@
 //! Cuts PTX into tokens, and drops comments and the banners of `cuobjdump`.
 
-use crate::audit::AuditError;
+use crate::AuditError;
 
 /// A position in the text. A token is a word, a string with its quotes, or one other character.
 #[derive(Clone)]

@@ -12,12 +12,12 @@ pub enum Purpose {
     Seed,
 }
 
-pub struct Dice {
+pub struct RandomStream {
     generator: ChaCha8Rng,
     spare_normal: Option<f64>,
 }
 
-impl Dice {
+impl RandomStream {
     pub fn new(seed: u64, event: u64, track: TrackId, purpose: Purpose) -> Self {
         let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
         let [stream, rest, last] = match track {

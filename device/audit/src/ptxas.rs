@@ -1,28 +1,51 @@
 //! Resources as `ptxas --verbose` reports them.
 
-use std::ffi::OsStr;
-use std::io;
+use std::ffi::{OsStr, OsString};
+use std::io::{self, ErrorKind};
 use std::process::{Command, Output};
 
-use super::{KernelResources, ResourceError, Resources, Spills};
-use crate::audit::names::readable;
-use crate::audit::syntax::Module;
+use crate::{KernelResources, Resources, Spills, Unit, demangled};
 
-pub fn resources(program: &OsStr, modules: &[Module<'_>]) -> Result<Resources, ResourceError> {
-    let mut kernels = Vec::new();
-    for module in modules.iter().filter(|module| module.kernels().next().is_some()) {
-        let log = assemble(program, module).map_err(ResourceError::Ptxas)?;
-        for symbol in module.kernels() {
-            let unreported =
-                || ResourceError::Ptxas(format!("its log has no figures for {symbol}"));
-            kernels.push(read_log(&log, symbol).ok_or_else(unreported)?);
+/// NVIDIA's assembler, found to run.
+#[derive(Clone, Debug)]
+pub struct Ptxas(OsString);
+
+/// `ptxas` could not be run, or refused the text.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct PtxasError(String);
+
+impl Ptxas {
+    /// The program that `PTXAS` names, or else `ptxas` if that is on the `PATH`.
+    pub fn find() -> Result<Option<Self>, PtxasError> {
+        let named = std::env::var_os("PTXAS").filter(|path| !path.is_empty());
+        let program = named.clone().unwrap_or("ptxas".into());
+        match Command::new(&program).arg("--version").output() {
+            Ok(_) => Ok(Some(Self(program))),
+            Err(error) if error.kind() == ErrorKind::NotFound && named.is_none() => Ok(None),
+            Err(error) => Err(PtxasError(format!(
+                "cannot run {}: {error}; name a working one in PTXAS",
+                program.display()
+            ))),
         }
     }
-    Ok(Resources { compiler: "ptxas", kernels })
+
+    /// Compiles each of `units` for its own target, and reports on each kernel.
+    pub fn resources(&self, units: &[Unit<'_>]) -> Result<Resources, PtxasError> {
+        let mut kernels = Vec::new();
+        for unit in units {
+            let log = assemble(&self.0, unit).map_err(PtxasError)?;
+            for symbol in &unit.kernels {
+                let unreported = || PtxasError(format!("its log has no figures for {symbol}"));
+                kernels.push(read_log(&log, symbol).ok_or_else(unreported)?);
+            }
+        }
+        Ok(Resources { compiler: "ptxas", kernels })
+    }
 }
 
 /// The log of a successful run, or the complaint on one line.
-fn assemble(program: &OsStr, module: &Module<'_>) -> Result<String, String> {
+fn assemble(program: &OsStr, module: &Unit<'_>) -> Result<String, String> {
     let (mut own_target, mut unlinked) = (true, false);
     loop {
         let output = run(program, module, own_target, unlinked).map_err(|e| e.to_string())?;
@@ -41,12 +64,7 @@ fn assemble(program: &OsStr, module: &Module<'_>) -> Result<String, String> {
     }
 }
 
-fn run(
-    program: &OsStr,
-    module: &Module<'_>,
-    own_target: bool,
-    unlinked: bool,
-) -> io::Result<Output> {
+fn run(program: &OsStr, module: &Unit<'_>, own_target: bool, unlinked: bool) -> io::Result<Output> {
     let folder = tempfile::tempdir()?;
     let source = folder.path().join("module.ptx");
     // Blank lines in front make a complaint's line number that of the audited text.
@@ -65,7 +83,7 @@ fn read_log(log: &str, symbol: &str) -> Option<KernelResources> {
     let (target, entry) = entry.split_once('\'')?;
     let number_before = |unit| entry.split_once(unit)?.0.split_whitespace().last()?.parse().ok();
     Some(KernelResources {
-        name: readable(symbol),
+        name: demangled(symbol),
         symbol: symbol.into(),
         target: target.into(),
         registers: number_before(" registers")?,

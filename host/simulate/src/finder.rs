@@ -3,6 +3,7 @@
 use nalgebra::Vector3;
 
 use super::boxes::{Extent, Tree, Tube};
+use super::cylinders::Cylinders;
 use helixfit_model::detector::{Detector, Outline, Shape, Surface};
 use helixfit_model::trajectory::{Frame, Helix};
 
@@ -10,18 +11,17 @@ use helixfit_model::trajectory::{Frame, Helix};
 const COINCIDENT: f64 = 1e-6;
 
 /// A detector, indexed by place.
-pub struct Lookout<'a> {
+pub struct SurfaceFinder<'a> {
     surfaces: &'a [Surface],
     frames: Vec<Frame>,
-    /// Cylinders are mostly hollow, so their boxes would say nothing.
-    cylinders: Vec<usize>,
+    cylinders: Cylinders,
     others: Tree,
     extent: Extent,
 }
 
 /// A particle on a surface, before its material.
 #[derive(Clone, Copy)]
-pub struct Crossing<'a> {
+pub struct Intersection<'a> {
     pub surface: &'a Surface,
     pub frame: &'a Frame,
     /// The surface's position in the detector.
@@ -35,16 +35,20 @@ pub struct Crossing<'a> {
 /// A surface that a tube comes near, and at what fraction of its length it first does.
 pub type Candidate = (f64, usize);
 
-impl<'a> Lookout<'a> {
+impl<'a> SurfaceFinder<'a> {
     pub fn new(detector: &'a Detector) -> Self {
         let surfaces = detector.surfaces();
         let boxes = surfaces.iter().map(global_extent).enumerate();
         let extent = boxes.clone().fold(Extent::EMPTY, |all, (_, extent)| all.joined(extent));
-        let (cylinders, others): (Vec<_>, _) =
-            boxes.partition(|&(index, _)| matches!(surfaces[index].shape, Shape::Cylinder { .. }));
-        let cylinders = cylinders.into_iter().map(|(index, _)| index).collect();
-        let frames = surfaces.iter().map(Frame::from).collect();
-        Self { surfaces, frames, cylinders, others: Tree::new(others), extent }
+        let others = boxes.filter(|&(at, _)| !matches!(surfaces[at].shape, Shape::Cylinder { .. }));
+        let (cylinders, others) = (Cylinders::new(surfaces), Tree::new(others.collect()));
+        Self {
+            surfaces,
+            frames: surfaces.iter().map(Frame::from).collect(),
+            cylinders,
+            others,
+            extent,
+        }
     }
 
     /// The box around all surfaces.
@@ -52,14 +56,26 @@ impl<'a> Lookout<'a> {
         self.extent
     }
 
-    /// Lists the surfaces that a tube comes near, in the order in which it does.
-    pub fn candidates(&self, tube: &Tube, found: &mut Vec<Candidate>) {
+    /// Lists the surfaces that a tube comes near up to the fraction `horizon` of its length, in the
+    /// order in which it does. A nearer horizon gives the start of the same list.
+    pub fn candidates(&self, tube: &Tube, horizon: f64, found: &mut Vec<Candidate>) {
         found.clear();
         let mut consider = |index: usize| {
-            found.extend(entry(&self.surfaces[index], tube).map(|fraction| (fraction, index)));
+            let fraction = entry(&self.surfaces[index], tube).filter(|&it| it <= horizon);
+            found.extend(fraction.map(|fraction| (fraction, index)));
         };
-        self.cylinders.iter().copied().for_each(&mut consider);
-        self.others.search(tube, consider);
+        if horizon < 1.0 {
+            let start = tube.around_start(horizon);
+            self.cylinders.search(&start, &mut consider);
+            self.others.search(&start, |index, extent| {
+                if extent.entry(tube).is_some() {
+                    consider(index);
+                }
+            });
+        } else {
+            self.cylinders.search(tube, &mut consider);
+            self.others.search(tube, |index, _| consider(index));
+        }
         found.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
     }
 
@@ -70,13 +86,13 @@ impl<'a> Lookout<'a> {
         helix: &Helix,
         guess: f64,
         limit: f64,
-    ) -> Option<Crossing<'_>> {
+    ) -> Option<Intersection<'_>> {
         let (surface, frame) = (&self.surfaces[index], &self.frames[index]);
         let path =
             helix.path_to(frame, guess).filter(|path| (-COINCIDENT..limit).contains(path))?;
         let helix = helix.at(path);
         let local = frame.local(&helix.position, &helix.direction);
-        surface.shape.contains(local).then_some(Crossing {
+        surface.shape.contains(local).then_some(Intersection {
             surface,
             frame,
             index,

@@ -3,6 +3,7 @@
 //! Opcodes and declarations are not checked against a list, so a newer PTX still reads.
 
 mod body;
+mod debug_info;
 mod lexer;
 mod module;
 
@@ -63,9 +64,9 @@ pub struct Place {
     pub line: u32,
 }
 
-impl Module<'_> {
+impl<'a> Module<'a> {
     /// The symbols of its kernels.
-    pub fn kernels(&self) -> impl Iterator<Item = &str> {
+    pub fn kernels(&self) -> impl Iterator<Item = &'a str> {
         self.functions.iter().filter(|f| f.kind == FunctionKind::Kernel).map(|f| f.symbol)
     }
 }
