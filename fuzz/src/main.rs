@@ -17,7 +17,7 @@ use helixfit::Spec;
 use helixfit_study::compare::Merger;
 use helixfit_report::{comparison_html, comparison_json, comparison_text};
 use helixfit::io::{Dataset, Source, TracksFrom, read_detector};
-use helixfit_device::audit::audit;
+use helixfit_audit::{Allow, audit};
 
 static TARGET: LazyLock<String> = LazyLock::new(|| env::var("TARGET").expect("use fuzz/run"));
 /// A copy of `host/tests/fixtures`, to be written over.
@@ -29,7 +29,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match TARGET.as_str() {
     "part" => merge(bytes),
     "state" => merge(&part_with_state(bytes)),
     "spec" => spec(&String::from_utf8_lossy(bytes)),
-    "ptx" => print(audit(&String::from_utf8_lossy(bytes))),
+    "ptx" => ptx(&String::from_utf8_lossy(bytes)),
     other => panic!("there is no target {other}"),
 });
 
@@ -58,7 +58,8 @@ fn with_one_file_replaced(bytes: &[u8], extension: &str, read: fn(&Path)) {
 
 fn events(changed: &Path) {
     let mut source = Source::new(changed.parent().unwrap());
-    source.seeds = Some(changed.with_file_name("seeds.csv"));
+    let is_seeds = changed.to_string_lossy().contains("track_parameters");
+    source.seeds = Some(if is_seeds { changed.into() } else { changed.with_file_name("seeds.csv") });
     source.detector = changed.ends_with("detectors.csv").then(|| changed.to_owned());
     for tracks_from in [TracksFrom::Truth, TracksFrom::Found] {
         source.tracks_from = Some(tracks_from);
@@ -100,6 +101,12 @@ fn part_with_state(state: &[u8]) -> Vec<u8> {
         {"format": 1, "shard": [0, 1], "tolerance": 0.1, "origin": {}, "state": state}
     );
     serde_json::json!({"format": 1, "part": part}).to_string().into_bytes()
+}
+
+fn ptx(text: &str) {
+    print(audit(text).inspect(|report| {
+        black_box(report.unexcused(&[Allow::TrigSlowPath, Allow::Function("w*".into())]));
+    }));
 }
 
 fn spec(text: &str) {
