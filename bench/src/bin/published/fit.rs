@@ -11,8 +11,8 @@ use helixfit::{Fit, Fitter, Options, Spec};
 use helixfit_core::profile::Profile;
 use helixfit_device::run::Kernel;
 use helixfit_device::{Card, kernels};
-use helixfit_study::shifts::Shifts;
 use helixfit_report::text::{Table, significant};
+use helixfit_study::shifts::Shifts;
 use rayon::prelude::*;
 
 use crate::compiler::{Compiler, fp64};

@@ -1,8 +1,8 @@
 //! The error of `tanh.approx.f32` on the card, which was published as up to 134 ulp.
 
 use anyhow::Result;
-use helixfit_study::functions::{Arguments, Evaluator, Function, Spacing, accuracy};
 use helixfit_report::text::{Table, significant};
+use helixfit_study::functions::{Arguments, Evaluator, Function, Spacing, accuracy};
 
 /// Every `f32` from where tanh x rounds to x up to where it rounds to 1.
 const ARGUMENTS: Arguments =

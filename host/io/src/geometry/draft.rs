@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 
 use super::bounds::Bounds;
-use super::{Frame, Geometry};
+use super::{Geometry, ResolvedId};
 use crate::Error;
 use helixfit_model::detector::{Detector, GeometryId, Shape, Surface};
 use helixfit_model::error::printable;
@@ -14,7 +14,7 @@ use helixfit_model::error::printable;
 #[derive(Default)]
 pub struct Draft {
     surfaces: Vec<Surface>,
-    frames: HashMap<u64, Frame>,
+    frames: HashMap<u64, ResolvedId>,
     aliases: Vec<(u64, GeometryId)>,
     unsupported: HashMap<u64, String>,
     remarks: BTreeMap<String, usize>,
@@ -33,7 +33,7 @@ impl Draft {
     /// Adds a surface on which our loc0 is the file's times a factor.
     pub fn add_scaled(&mut self, surface: Surface, loc0_scale: f64) {
         let row = self.surfaces.len() as u32;
-        self.frames.insert(surface.id.0, Frame { surface: surface.id, row, loc0_scale });
+        self.frames.insert(surface.id.0, ResolvedId { surface: surface.id, row, loc0_scale });
         self.surfaces.push(surface);
     }
 

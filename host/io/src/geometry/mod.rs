@@ -85,7 +85,7 @@ fn read_draft(
 pub(super) struct Geometry {
     path: PathBuf,
     detector: Detector,
-    frames: HashMap<u64, Frame>,
+    frames: HashMap<u64, ResolvedId>,
     /// The surfaces that we cannot measure on, each with the name of its kind.
     unsupported: HashMap<u64, String>,
     /// Warnings about material that is missing.
@@ -94,7 +94,7 @@ pub(super) struct Geometry {
 
 /// What a `geometry_id` stands for.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Frame {
+pub(super) struct ResolvedId {
     pub surface: GeometryId,
     /// Where it stands among the detector's surfaces.
     pub row: u32,
@@ -126,7 +126,7 @@ impl Geometry {
 
     /// The frame of this id. `fault` makes an error at the place where the id stands.
     #[inline]
-    pub fn frame(&self, id: u64, fault: impl FnOnce(String) -> Error) -> Result<Frame, Error> {
+    pub fn frame(&self, id: u64, fault: impl FnOnce(String) -> Error) -> Result<ResolvedId, Error> {
         self.frames.get(&id).copied().ok_or_else(|| self.no_frame(id, fault))
     }
 
