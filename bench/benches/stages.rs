@@ -6,23 +6,26 @@ use criterion::{Criterion, Throughput};
 use helixfit::detector::builtin;
 use helixfit::io::Source;
 use helixfit::simulate::Simulator;
-use helixfit::{Fitter, Options};
+use helixfit::{Fitter, Options, Tracks};
 use helixfit_bench::seeded_muons;
 use helixfit_core::algebra::{Algebra, Portable};
+use helixfit_core::batch::{Lists, Stage};
 use helixfit_core::filter::{self, Filter, Innovation};
 use helixfit_core::math::Math;
 use helixfit_core::profile::{Profile, Site};
 use helixfit_core::stepper::{Field, Goal};
 use helixfit_core::transport::{Departure, transport};
+use helixfit_cpu::{Precision, Simd};
+use helixfit_engine::fit::Packed;
 use helixfit_study::sample::Sample;
 
 const TRACKS: usize = 2048;
 
 /// One track from one plane of the telescope to the next, with its Jacobian.
 fn helix(criterion: &mut Criterion) {
-    let (setup, _) =
-        helixfit_engine::fit::navigate(&builtin::telescope(), &Options::default(), &[]).unwrap();
-    let [.., from, to] = &setup.surfaces[..] else { unreachable!() };
+    let telescope = builtin::telescope();
+    let [.., from, to] = telescope.surfaces() else { unreachable!() };
+    let [from, to] = &[from, to].map(|surface| helixfit_model::trajectory::Frame::from(surface).0);
     let a = Portable::NEW;
     let field = Field::from_tesla(a, [0.0, 0.0, 2.0]);
     for stepper in ["stable", "textbook", "rk4"] {
@@ -42,7 +45,7 @@ fn update<F: Filter<Portable>>(criterion: &mut Criterion, name: &str) {
     let innovation =
         Innovation { residual: [Portable::of(0.1); 2], weight: [Portable::of(1e4); 2] };
     criterion.bench_function(&format!("update/{name}"), |bencher| {
-        bencher.iter(|| F::update(math, Site::Filter, &mut black_box(prior), &innovation));
+        bencher.iter(|| F::update(math, Site::Filter, &mut black_box(prior), None, &innovation));
     });
 }
 
@@ -56,8 +59,10 @@ fn whole_tracks(criterion: &mut Criterion) {
     Simulator::new(&detector, &settings).unwrap().write(folder.path(), false).unwrap();
     let sample = Sample::open(&Source::new(folder.path())).unwrap();
     group.bench_function("read", |bencher| bencher.iter(|| sample.tracks().unwrap()));
-    group.bench_function("navigate", |bencher| {
-        bencher.iter(|| helixfit_engine::fit::navigate(&detector, &options, &tracks).unwrap());
+    let packed = Packed::<f32>::new(&options, &Tracks::of(&detector, &tracks)).unwrap();
+    let (unit, mut lists) = (Simd::default().unit().unwrap(), Lists::default());
+    group.bench_function("route/cpu-f32", |bencher| {
+        bencher.iter(|| f32::run(unit, &Profile::EXACT, Stage::Route, packed.work(), &mut lists));
     });
     for spec in ["cpu-f32", "cpu-f64", "f64"] {
         let fitter = Fitter::new(&detector, &options, &spec.parse().unwrap()).unwrap();

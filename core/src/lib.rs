@@ -32,7 +32,8 @@
 //! |---|---|
 //! | arithmetic | [`algebra`], [`elementary`], [`sfu`], [`profile`], [`math`], [`function`], [`linear`] |
 //! | physics | [`parameters`], [`surface`], [`stepper`], [`transport`], [`material`], [`filter`] |
-//! | the fit | [`fit`], and [`batch`] for its memory |
+//! | the kernels | [`route`] reads the [`geometry`] and writes an [`itinerary`], which [`fit`] follows |
+//! | their memory | [`batch`] |
 //!
 //! Units are mm, GeV and radians.
 
@@ -45,12 +46,15 @@ pub mod elementary;
 pub mod filter;
 pub mod fit;
 pub mod function;
+pub mod geometry;
+pub mod itinerary;
 pub mod linear;
 pub mod material;
 pub mod math;
 pub mod names;
 pub mod parameters;
 pub mod profile;
+pub mod route;
 pub mod sfu;
 pub mod stepper;
 pub mod surface;

@@ -52,7 +52,8 @@ impl<A: Algebra> Calls<'_, A> {
     #[inline(always)]
     #[track_caller]
     fn announce(self, function: Function, family: Family, argument: Real<A>) {
-        let call = Call { site: self.site, family, function, place: Location::caller() };
+        let site = self.math.profile.borrower.unwrap_or(self.site);
+        let call = Call { site, family, function, place: Location::caller() };
         self.algebra().announce(call, argument.value());
     }
 

@@ -14,7 +14,6 @@ use crate::elementary::wrap_angle;
 use crate::linear::Vector3;
 use crate::math::{Calls, Math};
 use crate::profile::Site;
-use crate::stepper::Point;
 use crate::{isolated, record, when};
 
 /// The kinds of surface. A kernel holds them as numbers, and 0 stands for no surface at all.
@@ -35,7 +34,7 @@ impl From<Kind> for f64 {
     }
 }
 
-/// A surface without bounds: navigation has already decided which ones a track meets.
+/// A surface without bounds: routing has already decided which ones a track meets.
 #[derive(Clone, Copy)]
 pub struct Surface<A: Algebra> {
     /// The origin of its frame.
@@ -52,6 +51,18 @@ pub struct Surface<A: Algebra> {
     pub v: Vector3<A>,
 }
 record!(Surface { centre, kind, w, radius, u, v });
+
+/// A point of a trajectory.
+#[derive(Clone, Copy)]
+pub struct Point<A: Algebra> {
+    /// r
+    pub position: Vector3<A>,
+    /// dr/ds
+    pub tangent: Vector3<A>,
+    /// d²r/ds²
+    pub curvature: Vector3<A>,
+}
+record!(Point { position, tangent, curvature });
 
 /// A function of the path that is 0 on the surface, with its first two derivatives.
 #[derive(Clone, Copy)]

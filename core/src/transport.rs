@@ -30,6 +30,8 @@ record!(Departure { parameters, position, direction, chart });
 pub struct Arrival<A: Algebra> {
     /// The lanes that did. The rest means nothing in the others.
     pub arrived: Mask<A>,
+    /// The path that it flew.
+    pub path: Real<A>,
     /// Its bound parameters.
     pub parameters: Vector5<A>,
     /// What rounding took from φ and θ, where the stepper knows it.
@@ -117,6 +119,7 @@ fn by<A: Algebra, S: Stepper<A>>(
             when!(changes_theta(math, field), Jacobian::identity(a).rows[THETA], rows[THETA]);
         Arrival {
             arrived: flight.arrived,
+            path: flight.path,
             parameters: [to.local[0], to.local[1], flight.angles[0], flight.angles[1], qop].into(),
             rounding: flight.rounding,
             position: end.position,

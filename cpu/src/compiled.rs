@@ -57,6 +57,10 @@ macro_rules! compiled {
             type Stored = A::Stored;
             const COUNT: usize = A::COUNT;
 
+            fn can_route(self) -> bool {
+                self.1.can_route()
+            }
+
             compiled!(@$features, Lanes: load(from: &[A::Stored]) -> A::Value);
             compiled!(@$features, Lanes: store(value: A::Value, to: &mut [A::Stored]) -> ());
 

@@ -3,32 +3,20 @@
 use std::convert::identity;
 
 use helixfit_core::algebra::{Float, Flushed, Lanes, Native, Real, Reference, Scalar};
-use helixfit_core::batch::{Batch, GROUP, Output, Tables, fit_group};
-use helixfit_core::fit::Plan;
+use helixfit_core::batch::{self, GROUP, Lists, Stage, Work};
 use helixfit_core::function::Function;
 use helixfit_core::isolated;
 use helixfit_core::math::Math;
 use helixfit_core::profile::Profile;
-use rayon::prelude::*;
 
 use crate::compiled::Compiled;
 use crate::unit::{Token, Unit};
 use crate::vector::Vector;
 
-/// A batch of so few groups stays with the calling thread, whose cache holds it.
-const KEPT_TOGETHER: usize = 64;
-
 /// A format that this backend computes in.
 pub trait Precision: Float {
-    /// Fits `batch` into `output`, a large one on the threads of rayon's current pool.
-    fn fit(
-        unit: Unit,
-        profile: &Profile,
-        plan: Plan,
-        tables: &Tables<Self>,
-        batch: &Batch<Self>,
-        output: &mut Output<Self>,
-    );
+    /// Runs one `stage` of some `work` on this thread.
+    fn run(unit: Unit, profile: &Profile, stage: Stage, work: Work<Self>, lists: &mut Lists<Self>);
 
     /// Applies `function` to each pair of arguments, on this thread. All four slices have the same
     /// length.
@@ -41,30 +29,20 @@ pub trait Precision: Float {
     );
 }
 
-/// Fits `batch` one track at a time, with the standard library's functions.
-pub fn fit_reference(
-    profile: &Profile,
-    plan: Plan,
-    tables: &Tables<f64>,
-    batch: &Batch<f64>,
-    output: &mut Output<f64>,
-) {
-    fit(Reference::NEW, profile, plan, tables, batch, output);
+/// Runs a stage one track at a time, with the standard library's functions.
+pub fn run_reference(profile: &Profile, stage: Stage, work: Work<f64>, lists: &mut Lists<f64>) {
+    run(Reference::NEW, profile, stage, work, lists);
 }
 
-fn fit<A: Lanes + Sync>(
+#[inline(never)]
+fn run<A: Lanes>(
     algebra: A,
     profile: &Profile,
-    plan: Plan,
-    tables: &Tables<A::Stored>,
-    batch: &Batch<A::Stored>,
-    output: &mut Output<A::Stored>,
+    stage: Stage,
+    work: Work<A::Stored>,
+    lists: &mut Lists<A::Stored>,
 ) {
-    let parts = output.split(batch).into_par_iter();
-    let least = if parts.len() <= KEPT_TOGETHER { KEPT_TOGETHER } else { 4 };
-    parts.with_min_len(least).for_each_init(Vec::new, |scratch, part| {
-        fit_group(Math { algebra, profile }, plan, tables, batch, part, scratch);
-    });
+    batch::run(Math { algebra, profile }, stage, work, lists);
 }
 
 fn evaluate<A: Lanes + Native>(
@@ -151,15 +129,14 @@ impl Unit {
 macro_rules! precision {
     ($float:tt) => {
         impl Precision for $float {
-            fn fit(
+            fn run(
                 unit: Unit,
                 profile: &Profile,
-                plan: Plan,
-                tables: &Tables<Self>,
-                batch: &Batch<Self>,
-                output: &mut Output<Self>,
+                stage: Stage,
+                work: Work<Self>,
+                lists: &mut Lists<Self>,
             ) {
-                dispatch!($float, unit, profile, fit(profile, plan, tables, batch, output));
+                dispatch!($float, unit, profile, run(profile, stage, work, lists));
             }
 
             fn evaluate(

@@ -1,4 +1,7 @@
-//! The CPU backend: tracks across the lanes of a vector, and groups of them across rayon's threads.
+//! The CPU backend: tracks across the lanes of a vector register.
+//!
+//! This crate compiles the kernels of `helixfit-core` for each instruction set. It must not know of
+//! threads, of detectors, or of where the tracks come from.
 //!
 //! The instruction set is chosen when the program runs, so it needs no compiler flags. The choice
 //! changes no bit of any result:
@@ -25,5 +28,5 @@ mod transpose;
 mod unit;
 mod vector;
 
-pub use jobs::{Job, Precision, fit_reference};
+pub use jobs::{Job, Precision, run_reference};
 pub use unit::{Simd, Unit, Unsupported};

@@ -175,6 +175,10 @@ macro_rules! vector {
                 type Stored = $float;
                 const COUNT: usize = size_of::<Self::Value>() / size_of::<$float>();
 
+                fn can_route(self) -> bool {
+                    true
+                }
+
                 #[inline(always)]
                 fn load(self, from: &[$float]) -> Self::Value {
                     let bytes = bytemuck::cast_slice(&from[..Self::COUNT]);

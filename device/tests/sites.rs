@@ -1,5 +1,6 @@
 //! Each setting of precision does something, and only what it says.
 
+use helixfit_core::batch::Stage;
 use helixfit_core::fit::Plan;
 use helixfit_core::profile::{Family, Profile, Site};
 use helixfit_device::kernels;
@@ -17,9 +18,11 @@ fn instructions(family: Family) -> &'static [&'static str] {
     }
 }
 
-/// The name of each approximate instruction in the fit.
+/// The name of each approximate instruction in routing and in the fit.
 fn approximations(profile: &Profile, architecture: Architecture) -> Vec<String> {
-    let text = ptx::emit(&kernels::fit::<f32>(profile, Plan::Thorough), architecture);
+    let emit =
+        |stage| ptx::emit(&kernels::stage::<f32>(stage, profile, Plan::Thorough), architecture);
+    let text = Stage::ALL.map(emit).concat();
     text.lines().filter_map(|line| Some(line.trim().split_once(".approx")?.0.into())).collect()
 }
 

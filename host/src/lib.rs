@@ -34,7 +34,7 @@ pub use nalgebra;
 
 /// The choice of a backend: where the arithmetic runs, and what it is.
 pub mod backend {
-    pub use helixfit_engine::backend::{Backend, Spec, SpecError, card_name};
+    pub use helixfit_engine::backend::{Backend, Spec, SpecError, card_name, limit_card_memory};
 }
 
 /// The detector: its surfaces, where they are, and what they are made of.

@@ -66,3 +66,33 @@ macro_rules! isolated {
         )
     };
 }
+
+/// `proceed!(limit, active, state, |going, state| (next, more))` is [`repeat!`] for a body that
+/// stores. `going` has the lanes that are still in the loop, and `more` those that stay in it.
+#[macro_export]
+macro_rules! proceed {
+    ($limit:expr, $active:expr, $state:expr, |$going:pat_param, $name:pat_param| $body:expr $(,)?) => {{
+        let active = $active;
+        $crate::repeat!($limit as u32, active, ($state, active), |(state, going)| {
+            let ($going, $name) = (going, state);
+            let (next, more) = $body;
+            ((next, more), !more)
+        })
+        .0
+    }};
+}
+
+/// `each!(from..to, active, state, |i, going, state| next)` is [`proceed!`] over a range of whole
+/// numbers that each lane has for itself.
+#[macro_export]
+macro_rules! each {
+    ($range:expr, $active:expr, $state:expr, |$i:pat_param, $going:pat_param, $name:pat_param| $body:expr $(,)?) => {{
+        let std::ops::Range { start, end } = $range;
+        $crate::proceed!(u32::MAX, $active & start.lt(end), (start, $state), |going, (i, state)| {
+            let ($i, $going, $name) = (i, going, state);
+            let (next, following) = ($body, i + 1.0);
+            ((following, next), following.lt(end))
+        })
+        .1
+    }};
+}

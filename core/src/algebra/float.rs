@@ -37,6 +37,17 @@ pub trait Float: Copy + Debug + Default + PartialOrd + Send + Sync + 'static {
     /// `self · factor + addend`, rounded once.
     fn fused(self, factor: Self, addend: Self) -> Self;
 
+    /// The whole number that it is, if that is under 2²³. Anything else gives some number.
+    #[inline(always)]
+    fn whole(self) -> u32 {
+        if Self::DIGITS != Self::Word::DIGITS {
+            return self.widen() as u32;
+        }
+        // Beside 2^(DIGITS − 1), a whole number sits in the lowest bits of the fraction.
+        let beside = self.binary(Binary::Add, Self::narrow((1u64 << (Self::DIGITS - 1)) as f64));
+        beside.pattern() as u32 & ((1 << 23) - 1)
+    }
+
     /// `op self`
     #[inline(always)]
     fn bits(self, op: Bits) -> Self {

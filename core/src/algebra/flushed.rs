@@ -94,6 +94,10 @@ impl<A: Native + Lanes> Lanes for Flushed<A> {
     type Stored = A::Stored;
     const COUNT: usize = A::COUNT;
 
+    fn can_route(self) -> bool {
+        self.0.can_route()
+    }
+
     #[inline(always)]
     fn load(self, from: &[A::Stored]) -> A::Value {
         self.0.load(from)

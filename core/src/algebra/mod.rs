@@ -187,6 +187,12 @@ pub trait Lanes: Algebra {
     /// The number of lanes: a divisor of [`GROUP`](crate::batch::GROUP).
     const COUNT: usize;
 
+    /// Whether it counts to 2²⁴ exactly, and loads and stores such numbers unchanged. Only then can
+    /// it [route](crate::route), since that computes addresses. Otherwise `f64` routes for it.
+    fn can_route(self) -> bool {
+        false
+    }
+
     /// Reads the first [`Self::COUNT`] numbers.
     fn load(self, from: &[Self::Stored]) -> Self::Value;
     /// Writes the first [`Self::COUNT`] numbers.

@@ -168,6 +168,13 @@ impl<A: Algebra> Real<A> {
         (self + large) - large
     }
 
+    /// The greatest whole number that is not above it, within the range of [`Self::round`].
+    #[inline(always)]
+    pub fn floor(self) -> Self {
+        let nearest = self.round();
+        nearest.gt(self).pick(nearest - 1.0, nearest)
+    }
+
     /// `c[0] + c[1] · self + c[2] · self² + …`, by Horner's rule.
     #[inline(always)]
     pub fn polynomial(self, c: &[f64]) -> Self {

@@ -201,6 +201,10 @@ impl Lanes for Rounded<'_> {
     type Stored = f64;
     const COUNT: usize = 1;
 
+    fn can_route(self) -> bool {
+        self.0.widths == Widths::DOUBLE
+    }
+
     #[inline(always)]
     fn load(self, from: &[f64]) -> f64 {
         self.input(from[0])

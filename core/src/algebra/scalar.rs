@@ -15,7 +15,7 @@ pub struct Scalar<F, L = Own>(PhantomData<(F, L)>);
 /// What other backends are compared with: `f64` with the standard library's functions.
 pub type Reference = Scalar<f64, Std>;
 
-/// For navigation and simulation: `f64` that gives the same bits on every machine, and is quick on
+/// For tables and simulation: `f64` that gives the same bits on every machine, and is quick on
 /// one that is not known to have a fused multiply-add.
 pub type Portable = Scalar<f64, Libm>;
 
@@ -208,6 +208,10 @@ impl<F: Float, L: Library<F>> Native for Scalar<F, L> {
 impl<F: Float, L: Library<F>> Lanes for Scalar<F, L> {
     type Stored = F;
     const COUNT: usize = 1;
+
+    fn can_route(self) -> bool {
+        true
+    }
 
     #[inline(always)]
     fn load(self, from: &[F]) -> F {

@@ -1,20 +1,24 @@
-//! Tracks laid out for a kernel.
+//! Tracks laid out for the kernels. The layout is for backends alone, and may change in any release.
 //!
-//! Navigation turns each track into an [`Itinerary`]. A [`Batch`] rounds them to the kernel's
-//! format and interleaves them in groups of [`GROUP`], so that neighbouring lanes read neighbouring
-//! numbers. The layout is for backends alone, and may change in any release.
+//! A [`Batch`] holds the measurements and the seeds of some tracks, in a kernel's format. An
+//! [`Attempt`] gives each lane one of those tracks. The two [`Stage`]s then fill the [`Lists`].
+//!
+//! All memory is in *rows* of four numbers, and a record takes whole rows. The lanes come in groups
+//! of [`GROUP`], whose rows lie side by side, so that neighbouring lanes read neighbouring numbers.
 
-mod itinerary;
-mod pack;
-mod resident;
-mod results;
+mod fitting;
+mod input;
+mod lanes;
+mod layout;
+mod lists;
+mod routing;
 mod tables;
 
-pub use itinerary::{Itinerary, MAX_STEPS, Origin, Reading, Stop};
-pub use pack::{Batch, Group};
-pub use resident::{GroupOutput, fit_group};
-pub use results::{Output, Results, TrackResult};
-pub use tables::{Setup, Tables};
+pub use input::{Attempt, Batch, Entry};
+pub use lanes::{Stage, Work, run};
+pub use layout::{Array, Extent};
+pub use lists::Lists;
+pub use tables::{Tables, append};
 
 use crate::algebra::{Algebra, Portable, Real, Record, Visitor};
 
@@ -56,8 +60,13 @@ pub const fn width<R: Record<Portable>>() -> usize {
     R::WIDTH
 }
 
+/// The rows that a record takes.
+pub const fn rows<R: Record<Portable>>() -> usize {
+    R::WIDTH.div_ceil(4)
+}
+
 /// `x` in a kernel's format. Subnormals become 0, so that flushing them changes no input.
 #[inline(always)]
-fn narrow<F: crate::algebra::Float>(x: f64) -> F {
+pub fn narrow<F: crate::algebra::Float>(x: f64) -> F {
     F::narrow(if x.abs() < F::MIN_NORMAL { 0.0 } else { x })
 }

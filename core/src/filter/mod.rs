@@ -4,6 +4,10 @@
 //! filter over the same Jacobians gives what the later ones say, and the two together are the
 //! smoothed state. That equals Rauch, Tung and Striebel's, but nothing is ever subtracted from a
 //! covariance.
+//!
+//! Most fits want the smoothed state on their first measured surface alone. A formulation may carry
+//! that state along through the forward filter, as an *anchor*. It then needs no backward filter, and
+//! no memory of the way.
 
 mod stable;
 mod textbook;
@@ -12,11 +16,13 @@ pub use stable::Stable;
 pub use textbook::Textbook;
 
 use crate::algebra::{Algebra, Real, Record};
-use crate::linear::{Jacobian, Symmetric, Vector5};
+use crate::itinerary::Reading;
+use crate::linear::{Jacobian, Symmetric, Vector5, array};
 use crate::material::Noise;
 use crate::math::Math;
 use crate::profile::Site;
 use crate::record;
+use crate::surface::Surface;
 
 /// A measurement of loc0 and loc1, relative to a prediction.
 #[derive(Clone, Copy)]
@@ -27,6 +33,26 @@ pub struct Innovation<A: Algebra> {
     pub weight: [Real<A>; 2],
 }
 record!(Innovation { residual, weight });
+
+impl<A: Algebra> Innovation<A> {
+    /// `reading` on `surface`, against `state`.
+    #[inline(always)]
+    pub fn of<C>(
+        math: Math<A>,
+        surface: &Surface<A>,
+        reading: &Reading<A>,
+        state: &Estimate<A, C>,
+    ) -> Self {
+        let (a, calls) = (math.algebra, math.at(Site::Filter));
+        let offset = surface.wrap(math, array!(a, 2, |k| reading.values[k] - state.reference[k]));
+        let used = array!(a, 2, |k| reading.measures(k));
+        Self {
+            residual: array!(a, 2, |k| used[k].pick(offset[k] - state.deviation[k], 0.0)),
+            weight: array!(a, 2, |k| used[k]
+                .pick(calls.recip(used[k].pick(reading.variances[k], 1.0)), 0.0)),
+        }
+    }
+}
 
 /// What a measurement does to the state.
 #[derive(Clone, Copy)]
@@ -64,18 +90,31 @@ pub trait Filter<A: Algebra>: Copy {
     type Covariance: Record<A>;
     /// What the measurements beyond a surface say, relative to the forward filter's state there.
     type Hindsight: Record<A>;
+    /// An earlier state, as all measurements since have made it. It is `()` if there is none.
+    type Anchor: Record<A>;
 
     /// Uncorrelated parameters with these variances.
     fn prior(variances: &Vector5<A>) -> Self::Covariance;
     /// Follows the track to the next surface.
-    fn transport(math: Math<A>, covariance: &mut Self::Covariance, jacobian: &Jacobian<A>);
+    fn transport(
+        math: Math<A>,
+        covariance: &mut Self::Covariance,
+        anchor: Option<&mut Self::Anchor>,
+        jacobian: &Jacobian<A>,
+    );
     /// Follows it through material.
-    fn scatter(math: Math<A>, covariance: &mut Self::Covariance, noise: &Noise<A>);
+    fn scatter(
+        math: Math<A>,
+        covariance: &mut Self::Covariance,
+        anchor: Option<&mut Self::Anchor>,
+        noise: &Noise<A>,
+    );
     /// Takes a measurement, with the arithmetic of `site`.
     fn update(
         math: Math<A>,
         site: Site,
         covariance: &mut Self::Covariance,
+        anchor: Option<&mut Self::Anchor>,
         innovation: &Innovation<A>,
     ) -> Update<A>;
     /// The covariance as a matrix.
@@ -84,6 +123,16 @@ pub trait Filter<A: Algebra>: Copy {
     fn qop_variance(covariance: &Self::Covariance) -> Real<A>;
     /// The negative variances that led to this covariance.
     fn flaws(algebra: A, covariance: &Self::Covariance) -> Flaws<A>;
+
+    /// Makes the present `state` the anchor.
+    fn anchor(state: &Estimate<A, Self::Covariance>) -> Self::Anchor;
+    /// The anchor's smoothed state, given the covariance that it has ridden with. It is nothing if
+    /// this formulation needs its backward filter for that.
+    fn weigh_anchor(
+        math: Math<A>,
+        anchor: &Self::Anchor,
+        covariance: &Self::Covariance,
+    ) -> Option<Estimate<A, Self::Covariance>>;
 
     /// Starts the backward filter beyond the last measurement.
     fn turn_back(algebra: A, last: &Self::Covariance) -> Self::Hindsight;

@@ -4,15 +4,20 @@
 //! which reads as five independent measurements: column j of U, times the state, was found to be
 //! `z[j]` with weight `D[j]`. Smoothing gives those five to the forward filter, so nothing is ever
 //! inverted.
+//!
+//! The anchor is a fixed-point smoother. With U·D·Uᵀ, the present state is U·e for independent
+//! variables e of variances D. The anchored state is R·e, plus a rest that later scattering has
+//! hidden for good. The rows of R ride along through each update of the factors, and the rest's
+//! covariance only ever grows.
 
 use super::{Estimate, Filter, Flaws, Innovation, Update};
 use crate::algebra::{Algebra, Real, Record};
-use crate::isolated;
-use crate::linear::{Factors, Gain, Jacobian, Symmetric, Vector5, array, dot};
+use crate::linear::{Factors, Gain, Jacobian, Riders, Symmetric, Vector5, array, dot};
 use crate::material::Noise;
-use crate::math::Math;
+use crate::math::{Calls, Math};
 use crate::parameters::{LOC0, LOC1, PHI, QOP, THETA};
 use crate::profile::Site;
+use crate::{isolated, record};
 
 /// The parameter in each row of the forward factors. Growing is cheap near the top and shrinking
 /// near the bottom, so the scattered angles come first. With q/p last, a transport mixes four rows.
@@ -27,6 +32,25 @@ const IGNORANCE: f64 = 1e-18;
 /// The stable formulation of the filter.
 #[derive(Clone, Copy, Debug)]
 pub struct Stable;
+
+/// What the later measurements say: the factors of the information, and the five values found.
+#[derive(Clone, Copy)]
+pub struct Information<A: Algebra> {
+    factors: Factors<A>,
+    found: Riders<A, 1>,
+}
+record!(Information { factors, found });
+
+/// An earlier state, with its parameters in the rows of the forward factors.
+#[derive(Clone, Copy)]
+pub struct Anchor<A: Algebra> {
+    reference: Vector5<A>,
+    deviation: [Real<A>; 5],
+    /// R
+    riders: Riders<A, 5>,
+    rest: Symmetric<A>,
+}
+record!(Anchor { reference, deviation, riders, rest });
 
 #[inline(always)]
 const fn row(order: [usize; 5], parameter: usize) -> usize {
@@ -53,41 +77,99 @@ fn in_parameters<A: Algebra>(order: [usize; 5], rows: &[Real<A>; 5]) -> Vector5<
 
 /// Moves `state` by a measurement with this residual, and returns its χ².
 #[inline(always)]
-fn absorb<A: Algebra>(state: &mut [Real<A>; 5], gain: &Gain<A>, residual: Real<A>) -> Real<A> {
+fn absorb<A: Algebra, const R: usize>(
+    state: &mut [Real<A>; 5],
+    gain: &Gain<A, R>,
+    residual: Real<A>,
+) -> Real<A> {
     let pull = residual * gain.weight;
     *state = array!(pull.algebra(), 5, |i| gain.direction[i].mul_add(pull, state[i]));
     residual * pull
 }
 
+/// Adds `variance` to the parameter in row `K`.
+#[inline(always)]
+fn add_noise<A: Algebra, const K: usize>(
+    calls: Calls<A>,
+    p: &mut Factors<A>,
+    anchor: Option<&mut Anchor<A>>,
+    variance: Real<A>,
+) {
+    let Some(Anchor { riders, rest, .. }) = anchor else {
+        p.grow::<K, 0>(calls, variance, &mut [], []);
+        return;
+    };
+    let (weight, left) = p.grow::<K, 5>(calls, variance, riders, Record::zero(calls.algebra()));
+    for i in 0..5 {
+        for j in i..5 {
+            rest[(i, j)] = (weight * left[i]).mul_add(left[j], rest[(i, j)]);
+        }
+    }
+}
+
+/// Measures the parameter in row `K`, of a state that has `moved` since the residual was taken.
+/// Returns the χ².
+#[inline(always)]
+fn measure<A: Algebra, const K: usize>(
+    calls: Calls<A>,
+    p: &mut Factors<A>,
+    anchor: Option<&mut Anchor<A>>,
+    moved: &mut [Real<A>; 5],
+    [residual, weight]: [Real<A>; 2],
+) -> Real<A> {
+    let residual = residual - moved[K];
+    let Some(Anchor { deviation, riders, .. }) = anchor else {
+        return absorb(moved, &p.shrink::<K, 0>(calls, weight, &mut []), residual);
+    };
+    let gain = p.shrink::<K, 5>(calls, weight, riders);
+    absorb(deviation, &Gain { direction: gain.riding, ..gain }, residual);
+    absorb(moved, &gain, residual)
+}
+
 impl<A: Algebra> Filter<A> for Stable {
-    type Covariance = Factors<A, 0>;
-    type Hindsight = Factors<A, 1>;
+    type Covariance = Factors<A>;
+    type Hindsight = Information<A>;
+    type Anchor = Anchor<A>;
 
     #[inline(always)]
-    fn prior(variances: &Vector5<A>) -> Factors<A, 0> {
+    fn prior(variances: &Vector5<A>) -> Factors<A> {
         Factors::from_diagonal(in_rows(FORWARD, variances))
     }
 
     #[inline(always)]
-    fn transport(math: Math<A>, p: &mut Factors<A, 0>, jacobian: &Jacobian<A>) {
+    fn transport(
+        math: Math<A>,
+        p: &mut Factors<A>,
+        anchor: Option<&mut Anchor<A>>,
+        jacobian: &Jacobian<A>,
+    ) {
         let a = math.algebra;
         isolated!(a, {
             let f_u = array!(a, 4, |i| p.project(&in_rows(FORWARD, &jacobian.rows[FORWARD[i]])));
             for i in 0..4 {
                 *p.u_mut(i, 4) = f_u[i][4];
             }
-            let mut mixed = array!(a, 4, |i| array!(a, 4, |j| f_u[i][j]));
-            p.refactor::<0>(math.at(Site::Filter), &mut mixed);
+            let (calls, mut mixed) =
+                (math.at(Site::Filter), array!(a, 4, |i| array!(a, 4, |j| f_u[i][j])));
+            match anchor {
+                Some(anchor) => p.refactor::<0, 5>(calls, &mut mixed, &mut anchor.riders),
+                None => p.refactor::<0, 0>(calls, &mut mixed, &mut []),
+            }
         });
     }
 
     #[inline(always)]
-    fn scatter(math: Math<A>, p: &mut Factors<A, 0>, noise: &Noise<A>) {
+    fn scatter(
+        math: Math<A>,
+        p: &mut Factors<A>,
+        mut anchor: Option<&mut Anchor<A>>,
+        noise: &Noise<A>,
+    ) {
         isolated!(math.algebra, {
             let calls = math.at(Site::Filter);
-            p.grow::<{ row(FORWARD, PHI) }>(calls, noise.phi, []);
-            p.grow::<{ row(FORWARD, THETA) }>(calls, noise.theta, []);
-            p.grow::<{ row(FORWARD, QOP) }>(calls, noise.qop, []);
+            add_noise::<A, { row(FORWARD, PHI) }>(calls, p, anchor.as_deref_mut(), noise.phi);
+            add_noise::<A, { row(FORWARD, THETA) }>(calls, p, anchor.as_deref_mut(), noise.theta);
+            add_noise::<A, { row(FORWARD, QOP) }>(calls, p, anchor, noise.qop);
         });
     }
 
@@ -95,24 +177,25 @@ impl<A: Algebra> Filter<A> for Stable {
     fn update(
         math: Math<A>,
         site: Site,
-        p: &mut Factors<A, 0>,
+        p: &mut Factors<A>,
+        mut anchor: Option<&mut Anchor<A>>,
         innovation: &Innovation<A>,
     ) -> Update<A> {
-        const SECOND: usize = row(FORWARD, LOC1);
+        const ROWS: [usize; 2] = [row(FORWARD, LOC0), row(FORWARD, LOC1)];
         isolated!(math.algebra, {
             // Uncorrelated coordinates are taken one after the other.
             let (calls, Innovation { residual, weight }) = (math.at(site), *innovation);
-            let mut moved = Record::zero(math.algebra);
-            let gain = p.shrink::<{ row(FORWARD, LOC0) }>(calls, weight[0]);
-            let chi2 = absorb(&mut moved, &gain, residual[0]);
-            let (gain, left) = (p.shrink::<SECOND>(calls, weight[1]), residual[1] - moved[SECOND]);
-            let chi2 = chi2 + absorb(&mut moved, &gain, left);
+            let ([first, second], mut moved) =
+                ([[residual[0], weight[0]], [residual[1], weight[1]]], Record::zero(math.algebra));
+            let chi2 =
+                measure::<A, { ROWS[0] }>(calls, p, anchor.as_deref_mut(), &mut moved, first)
+                    + measure::<A, { ROWS[1] }>(calls, p, anchor, &mut moved, second);
             Update { correction: in_parameters(FORWARD, &moved), chi2 }
         })
     }
 
     #[inline(always)]
-    fn matrix(p: &Factors<A, 0>) -> Symmetric<A> {
+    fn matrix(p: &Factors<A>) -> Symmetric<A> {
         let mut matrix = Symmetric::zero(p.diagonal[0].algebra());
         for i in 0..5 {
             for j in i..5 {
@@ -123,45 +206,91 @@ impl<A: Algebra> Filter<A> for Stable {
     }
 
     #[inline(always)]
-    fn qop_variance(p: &Factors<A, 0>) -> Real<A> {
+    fn qop_variance(p: &Factors<A>) -> Real<A> {
         p.entry(row(FORWARD, QOP), row(FORWARD, QOP))
     }
 
     #[inline(always)]
-    fn flaws(algebra: A, _: &Factors<A, 0>) -> Flaws<A> {
+    fn flaws(algebra: A, _: &Factors<A>) -> Flaws<A> {
         Flaws::zero(algebra)
     }
 
     #[inline(always)]
-    fn turn_back(algebra: A, _: &Factors<A, 0>) -> Factors<A, 1> {
-        Factors::from_diagonal([algebra.real(IGNORANCE); 5])
+    fn anchor(state: &Estimate<A, Factors<A>>) -> Anchor<A> {
+        let a = state.reference[0].algebra();
+        Anchor {
+            reference: state.reference,
+            deviation: in_rows(FORWARD, &state.deviation),
+            riders: array!(a, 5, |i| array!(a, 5, |j| state.covariance.u(i, j))),
+            rest: Symmetric::zero(a),
+        }
     }
 
     #[inline(always)]
-    fn scatter_back(math: Math<A>, y: &mut Factors<A, 1>, noise: &Noise<A>) {
+    fn weigh_anchor(
+        math: Math<A>,
+        anchor: &Anchor<A>,
+        p: &Factors<A>,
+    ) -> Option<Estimate<A, Factors<A>>> {
+        let (a, Anchor { reference, deviation, riders, mut rest }) = (math.algebra, *anchor);
+        isolated!(a, {
+            for i in 0..5 {
+                let weighted = array!(a, 5, |k| riders[i][k] * p.diagonal[k]);
+                for j in i..5 {
+                    rest[(i, j)] = rest[(i, j)] + dot(&weighted, &riders[j]);
+                }
+            }
+            let covariance = Factors::of(math.at(Site::Smoother), rest.rows());
+            Some(Estimate { reference, deviation: in_parameters(FORWARD, &deviation), covariance })
+        })
+    }
+
+    #[inline(always)]
+    fn turn_back(algebra: A, _: &Factors<A>) -> Information<A> {
+        let factors = Factors::from_diagonal([algebra.real(IGNORANCE); 5]);
+        Information { factors, found: Record::zero(algebra) }
+    }
+
+    #[inline(always)]
+    fn scatter_back(
+        math: Math<A>,
+        Information { factors: y, found }: &mut Information<A>,
+        noise: &Noise<A>,
+    ) {
         isolated!(math.algebra, {
             let calls = math.at(Site::Smoother);
-            y.shrink::<{ row(BACKWARD, PHI) }>(calls, noise.phi);
-            y.shrink::<{ row(BACKWARD, THETA) }>(calls, noise.theta);
-            y.shrink::<{ row(BACKWARD, QOP) }>(calls, noise.qop);
+            y.shrink::<{ row(BACKWARD, PHI) }, 1>(calls, noise.phi, found);
+            y.shrink::<{ row(BACKWARD, THETA) }, 1>(calls, noise.theta, found);
+            y.shrink::<{ row(BACKWARD, QOP) }, 1>(calls, noise.qop, found);
         });
     }
 
     #[inline(always)]
-    fn recentre(y: &mut Factors<A, 1>, correction: &Vector5<A>) {
+    fn recentre(
+        Information { factors: y, found: [z] }: &mut Information<A>,
+        correction: &Vector5<A>,
+    ) {
         let shift = y.project(&in_rows(BACKWARD, correction));
-        y.riders[0] = array!(shift[0].algebra(), 5, |j| y.riders[0][j] + shift[j]);
+        *z = array!(shift[0].algebra(), 5, |j| z[j] + shift[j]);
     }
 
     #[inline(always)]
-    fn update_back(math: Math<A>, y: &mut Factors<A, 1>, innovation: &Innovation<A>) {
+    fn update_back(
+        math: Math<A>,
+        Information { factors: y, found }: &mut Information<A>,
+        innovation: &Innovation<A>,
+    ) {
         let (calls, Innovation { residual, weight }) = (math.at(Site::Smoother), *innovation);
-        y.grow::<{ row(BACKWARD, LOC0) }>(calls, weight[0], [residual[0]]);
-        y.grow::<{ row(BACKWARD, LOC1) }>(calls, weight[1], [residual[1]]);
+        y.grow::<{ row(BACKWARD, LOC0) }, 1>(calls, weight[0], found, [residual[0]]);
+        y.grow::<{ row(BACKWARD, LOC1) }, 1>(calls, weight[1], found, [residual[1]]);
     }
 
     #[inline(always)]
-    fn transport_back(math: Math<A>, y: &mut Factors<A, 1>, jacobian: &Jacobian<A>) {
+    fn transport_back(
+        math: Math<A>,
+        Information { factors: y, found }: &mut Information<A>,
+        jacobian: &Jacobian<A>,
+    ) {
         let a = math.algebra;
         isolated!(a, {
             // Fᵀ·U. Its first column stays that of the identity, as q/p depends on nothing else.
@@ -175,22 +304,22 @@ impl<A: Algebra> Filter<A> for Stable {
                     if by == QOP { sum + y.u(0, j) } else { sum }
                 })
             });
-            y.refactor::<1>(math.at(Site::Smoother), &mut mixed);
+            y.refactor::<1, 1>(math.at(Site::Smoother), &mut mixed, found);
         });
     }
 
     #[inline(always)]
     fn combine(
         math: Math<A>,
-        forward: &Estimate<A, Factors<A, 0>>,
-        y: &Factors<A, 1>,
-    ) -> Estimate<A, Factors<A, 0>> {
+        forward: &Estimate<A, Factors<A>>,
+        Information { factors: y, found: [z] }: &Information<A>,
+    ) -> Estimate<A, Factors<A>> {
         let a = math.algebra;
         isolated!(a, {
             let (mut covariance, mut moved): (_, [_; 5]) = (forward.covariance, Record::zero(a));
             for j in 0..5 {
                 let h = in_rows(FORWARD, &in_parameters(BACKWARD, &array!(a, 5, |i| y.u(i, j))));
-                let residual = y.riders[0][j] - dot(&h, &moved);
+                let residual = z[j] - dot(&h, &moved);
                 let gain = covariance.shrink_along(math.at(Site::Smoother), &h, y.diagonal[j]);
                 absorb(&mut moved, &gain, residual);
             }

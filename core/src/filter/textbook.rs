@@ -74,6 +74,7 @@ fn times<A: Algebra>(matrix: &[[Real<A>; 5]; 5], x: &Vector5<A>) -> Vector5<A> {
 impl<A: Algebra> Filter<A> for Textbook {
     type Covariance = Covariance<A>;
     type Hindsight = Backward<A>;
+    type Anchor = ();
 
     #[inline(always)]
     fn prior(variances: &Vector5<A>) -> Covariance<A> {
@@ -82,12 +83,17 @@ impl<A: Algebra> Filter<A> for Textbook {
     }
 
     #[inline(always)]
-    fn transport(_: Math<A>, covariance: &mut Covariance<A>, jacobian: &Jacobian<A>) {
+    fn transport(
+        _: Math<A>,
+        covariance: &mut Covariance<A>,
+        _: Option<&mut ()>,
+        jacobian: &Jacobian<A>,
+    ) {
         covariance.sandwich(&jacobian.dense());
     }
 
     #[inline(always)]
-    fn scatter(_: Math<A>, covariance: &mut Covariance<A>, noise: &Noise<A>) {
+    fn scatter(_: Math<A>, covariance: &mut Covariance<A>, _: Option<&mut ()>, noise: &Noise<A>) {
         covariance.add(noise);
     }
 
@@ -96,6 +102,7 @@ impl<A: Algebra> Filter<A> for Textbook {
         math: Math<A>,
         site: Site,
         covariance: &mut Covariance<A>,
+        _: Option<&mut ()>,
         innovation: &Innovation<A>,
     ) -> Update<A> {
         let a = math.algebra;
@@ -151,6 +158,14 @@ impl<A: Algebra> Filter<A> for Textbook {
     }
 
     #[inline(always)]
+    fn anchor(_: &Estimate<A, Covariance<A>>) {}
+
+    #[inline(always)]
+    fn weigh_anchor(_: Math<A>, _: &(), _: &Covariance<A>) -> Option<Estimate<A, Covariance<A>>> {
+        None
+    }
+
+    #[inline(always)]
     fn turn_back(a: A, last: &Covariance<A>) -> Backward<A> {
         let variances = array!(a, 5, |i| last.matrix[(i, i)] * INFLATION).into();
         let matrix = Symmetric::from_diagonal(&variances);
@@ -174,7 +189,8 @@ impl<A: Algebra> Filter<A> for Textbook {
             weight[k].gt(0.0).pick(residual[k] - backward.offset[k], 0.0)
         });
         let innovation = Innovation { residual, weight };
-        let update = Self::update(math, Site::Smoother, &mut backward.covariance, &innovation);
+        let update =
+            Self::update(math, Site::Smoother, &mut backward.covariance, None, &innovation);
         backward.offset = backward.offset + update.correction;
     }
 

@@ -2,17 +2,18 @@
 
 use super::port::walk;
 use super::review::Round;
-use super::trail::{Hit, Slots, State, Tally};
-use super::{Fitter, Landmark, Plan, Port, Role, Span, Status, Step};
-use crate::algebra::{Algebra, Mask, Real, Record};
+use super::trail::{Effect, Slots, State, Tally};
+use super::{Fitter, Plan, Port, Role, Span, Status};
+use crate::algebra::{Algebra, Mask, Part, Real, Record};
 use crate::elementary::wrap_angle;
 use crate::filter::{Estimate, Filter, Innovation};
-use crate::linear::{Vector5, array};
+use crate::itinerary::{Reading, Source};
+use crate::linear::Vector5;
 use crate::material::{self, Noise, Sense};
 use crate::parameters::{Direction, LOC0, LOC1, PHI, QOP, THETA, is_clear_of_the_poles};
 use crate::profile::Site;
 use crate::stepper::Goal;
-use crate::surface::Surface;
+use crate::surface::{Kind, Surface};
 use crate::transport::{Arrival, Departure, transport};
 use crate::{change, isolated, record, when};
 
@@ -21,6 +22,10 @@ use crate::{change, isolated, record, when};
 /// estimate is the better reference: a slow track scatters and curls away from any one helix.
 const WELL_MEASURED: f64 = 0.03;
 
+/// A reference that is made from the hits may be too slow, and stop where the particle did not. It
+/// then goes on with its q/p multiplied by this, so that the next round has a better one.
+const STALLING: f64 = 1.25;
+
 /// A track between two surfaces.
 #[derive(Clone, Copy)]
 pub(super) struct Traveller<A: Algebra, C> {
@@ -28,29 +33,38 @@ pub(super) struct Traveller<A: Algebra, C> {
     pub departure: Departure<A>,
     pub state: Estimate<A, C>,
     pub tally: Tally<A>,
-    /// The path to the passive surfaces that were missed since the departure.
-    pub missed_path: Real<A>,
+    /// The path of the departure.
+    pub path: Real<A>,
 }
-record!(Traveller[C][C: Record<A>] { departure, state, tally, missed_path });
+record!(Traveller[C][C: Record<A>] { departure, state, tally, path });
 
 impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
-    /// Runs the filter, and returns its account and its last covariance. A thorough plan says which
-    /// `round` this is.
+    /// Runs the filter. Returns its account, its last covariance, and the smoothed first state if
+    /// the filter has an anchor. A thorough plan says which `round` this is.
     #[inline(always)]
-    pub(super) fn forward(&self, round: Option<&Round<A>>) -> (Tally<A>, F::Covariance) {
+    pub(super) fn forward(
+        &self,
+        round: Option<&Round<A>>,
+    ) -> (Tally<A>, F::Covariance, Option<State<A, F>>) {
         let a = self.math.algebra;
         isolated!(a, {
-            let seed = self.port.seed();
-            let mut surface = self.port.surface(self.port.row(Landmark::Seed));
+            let (mut seed, mut surface) = (self.port.itinerary().seed, self.port.seed_surface());
+            let given = seed.is(Source::Given);
+            if let Some(round) = round {
+                seed.parameters[QOP] = seed.parameters[QOP] * given.pick(1.0, round.stiffening());
+            }
             surface.centre = surface.centre + seed.origin;
-            let mut track: Traveller<A, F::Covariance> = Traveller::zero(a);
+            let mut both: (Traveller<A, F::Covariance>, F::Anchor) = Record::zero(a);
+            let track = &mut both.0;
             track.departure = Departure::new(self.math, &surface, seed.parameters);
             track.state.covariance = F::prior(&seed.variances);
-            let running = seed.running.gt(0.0);
-            walk!(self.port, Span::Outward, &mut track, |row, track| {
-                self.step_outward(row, track, running, round)
+            (track.tally.verdict, track.path) = (self.marks.verdict, seed.path);
+            walk!(self.port, Span::Outward, &mut both, |row, both| {
+                self.step_outward(row, both, given, round)
             });
-            (track.tally, track.state.covariance)
+            let (Traveller { tally, state, .. }, anchor) = &both;
+            let _part = Part::Smoother.enter(a);
+            (*tally, state.covariance, F::weigh_anchor(self.math, anchor, &state.covariance))
         })
     }
 
@@ -58,49 +72,59 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     fn step_outward(
         &self,
         row: P::Row,
-        track: &mut Traveller<A, F::Covariance>,
-        running: Mask<A>,
+        both: &mut (Traveller<A, F::Covariance>, F::Anchor),
+        given: Mask<A>,
         round: Option<&Round<A>>,
     ) {
         let (a, port) = (self.math.algebra, self.port);
-        let (step, surface) = (port.step(row), port.surface(row));
-        let (measured, thorough) = (step.is_measured(), a.mask(round.is_some()));
-        let (number, first) = (port.number(row), port.number(port.row(Landmark::First)));
-        let arrival = self.set_out(track, &surface, step.path, measured, measured | thorough);
+        let (reading, surface) = (port.reading(row), self.surface(row));
+        let (measured, thorough) = (reading.exists(), a.mask(round.is_some()));
+        let number = port.number(row);
+        let is_first = number.equals(self.marks.first);
+        let arrival = self.set_out(row, &mut both.0, &surface, measured, measured | thorough);
 
-        let (noise, role) = change!(arrival.arrived, track, Record::zero(a), |track| {
-            let state = &mut track.state;
-            self.predict(state, &arrival);
+        let (noise, role) = change!(arrival.arrived, both, Record::zero(a), |both| {
+            self.predict(&mut both.0.state, Some(&mut both.1), &arrival);
             if round.is_some() {
-                self.keep(row, Slots::<A, F>::PREDICTED, state);
+                self.keep(row, Slots::<A, F>::PREDICTED, &both.0.state);
             }
-            let role;
-            (track.tally, role) =
-                change!(measured, state, (track.tally, a.real(Role::Passive.code())), |state| {
-                    self.measure(row, &surface, &step, state, track.tally, round)
-                });
-            when!(
-                number.equals(first) | thorough,
-                (),
-                self.keep(row, Slots::<A, F>::FILTERED, state)
-            );
+            let role = change!(measured, both, a.real(Role::Passive.code()), |(track, anchor)| {
+                self.measure(row, &surface, &reading, track, anchor, round)
+            });
+            let (track, anchor) = both;
+            let state = &mut track.state;
+            change!(is_first, anchor, |anchor| *anchor = F::anchor(state));
+            if self.leaves_trail() {
+                when!(is_first | thorough, (), self.keep(row, Slots::<A, F>::FILTERED, state));
+            }
 
             // The first round may follow the filter. Later ones follow the track smoothed before.
             let known = (state.reference[QOP] * WELL_MEASURED).squared();
-            let trusted = running | F::qop_variance(&state.covariance).lt(known);
+            let trusted = given | F::qop_variance(&state.covariance).lt(known);
             let mut target = (trusted & measured, state.reference + state.deviation);
             if let Some(round) = round {
-                target = when!(round.is_refit(), target, self.smoothed_before(row, state));
+                target = when!(round.is_refit(), target, self.smoothed_before(row, state, round));
             }
             let (moved, reference) = target;
             (state.reference, state.deviation) =
                 when!(moved, (state.reference, state.deviation), {
                     self.refer_to(&surface, state, reference)
                 });
-            (self.leave(row, &surface, &arrival, track, moved, Sense::Forward), role)
+            let (noise, stopped) =
+                self.leave(row, &surface, &arrival, track, moved, Sense::Forward);
+            F::scatter(self.math, &mut track.state.covariance, Some(anchor), &noise);
+            self.stall(track, stopped, given, number);
+            (noise, role)
         });
-        // A quick plan never comes back beyond the first measurement.
-        when!(number.ge(first) | thorough, (), self.keep_leg(row, &arrival.jacobian, noise, role));
+        if self.leaves_trail() {
+            self.keep_leg(row, &arrival.jacobian, noise, role);
+        }
+    }
+
+    /// A row's surface.
+    #[inline(always)]
+    pub(super) fn surface(&self, row: P::Row) -> Surface<A> {
+        self.constants.on_the_beam_line(self.port.surface(row))
     }
 
     /// Transports the reference to `surface`. A track that misses it fails in the lanes of `needed`,
@@ -108,73 +132,71 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     #[inline(always)]
     pub(super) fn set_out(
         &self,
+        row: P::Row,
         track: &mut Traveller<A, F::Covariance>,
         surface: &Surface<A>,
-        path: Real<A>,
         needed: Mask<A>,
         with_azimuth: Mask<A>,
     ) -> Arrival<A> {
-        let active = surface.exists() & track.tally.is_ok();
-        let goal = Goal { surface, path: track.missed_path + path, active };
+        let active = surface.exists() & track.tally.verdict.is_ok();
+        let goal = Goal { surface, path: self.port.path(row) - track.path, active };
         let arrival =
             transport(self.math, &self.constants.field, &track.departure, goal, with_azimuth);
-        track.missed_path = goal.path;
         let lost = needed & !arrival.arrived;
-        track.tally.status = when!(lost, track.tally.status, {
-            let (mut tally, from) = (track.tally, track.departure.parameters);
-            tally.fail(!(from[PHI] + from[THETA] + from[QOP]).is_finite(), Status::NotFinite);
-            tally.fail(lost, Status::Unreachable);
-            tally.status
+        track.tally.verdict = when!(lost, track.tally.verdict, {
+            let (mut verdict, from) = (track.tally.verdict, track.departure.parameters);
+            verdict.fail(!(from[PHI] + from[THETA] + from[QOP]).is_finite(), Status::NotFinite);
+            verdict.fail(lost, Status::Unreachable);
+            verdict
         });
         arrival
     }
 
     #[inline(always)]
-    pub(super) fn predict(&self, state: &mut State<A, F>, arrival: &Arrival<A>) {
+    pub(super) fn predict(
+        &self,
+        state: &mut State<A, F>,
+        anchor: Option<&mut F::Anchor>,
+        arrival: &Arrival<A>,
+    ) {
         let mut deviation = &arrival.jacobian * state.deviation;
         deviation[PHI] = deviation[PHI] + arrival.rounding[0];
         deviation[THETA] = deviation[THETA] + arrival.rounding[1];
         (state.reference, state.deviation) = (arrival.parameters, deviation);
-        F::transport(self.math, &mut state.covariance, &arrival.jacobian);
+        F::transport(self.math, &mut state.covariance, anchor, &arrival.jacobian);
     }
 
-    /// The measurement of `step` against `state`, with loc0 taken on this `side` of a wire.
+    /// `reading` against `state`, with a drift distance taken on this `side` of its wire.
     #[inline(always)]
     pub(super) fn innovation(
         &self,
         surface: &Surface<A>,
-        step: &Step<A>,
+        mut reading: Reading<A>,
         side: Real<A>,
         state: &State<A, F>,
     ) -> Innovation<A> {
-        let (a, calls) = (self.math.algebra, self.math.at(Site::Filter));
-        let measurement = [step.measurement[0] * side, step.measurement[1]];
-        let offset = surface.wrap(self.math, array!(a, 2, |k| measurement[k] - state.reference[k]));
-        let used = array!(a, 2, |k| step.variance[k].gt(0.0));
-        Innovation {
-            residual: array!(a, 2, |k| used[k].pick(offset[k] - state.deviation[k], 0.0)),
-            weight: array!(a, 2, |k| used[k]
-                .pick(calls.recip(used[k].pick(step.variance[k], 1.0)), 0.0)),
-        }
+        let loc0 = reading.values[0];
+        reading.values[0] = surface.is(Kind::Wire).pick(loc0.abs() * side, loc0);
+        Innovation::of(self.math, surface, &reading, state)
     }
 
-    /// Takes the measurement, and returns the new account and the surface's role.
+    /// Takes the measurement, and returns the surface's role.
     #[inline(always)]
     fn measure(
         &self,
         row: P::Row,
         surface: &Surface<A>,
-        step: &Step<A>,
-        state: &mut State<A, F>,
-        mut tally: Tally<A>,
+        reading: &Reading<A>,
+        track: &mut Traveller<A, F::Covariance>,
+        anchor: &mut F::Anchor,
         round: Option<&Round<A>>,
-    ) -> (Tally<A>, Real<A>) {
-        let a = self.math.algebra;
+    ) -> Real<A> {
+        let (a, Traveller { state, tally, .. }) = (self.math.algebra, track);
         let (mut side, mut role) = (a.real(1.0), a.real(Role::Measured.code()));
         if let Some(round) = round {
-            side = self.choose_side(row, surface, state, &tally, round);
+            side = self.choose_side(row, surface, state, tally, round);
         }
-        let mut innovation = self.innovation(surface, step, side, state);
+        let mut innovation = self.innovation(surface, *reading, side, state);
         if round.is_some() {
             let outlier = side.equals(0.0);
             innovation = outlier.select(Record::zero(a), innovation);
@@ -182,17 +204,24 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
             tally.outliers = tally.outliers + outlier.pick(1.0, 0.0);
         }
 
-        let update = F::update(self.math, Site::Filter, &mut state.covariance, &innovation);
+        let update =
+            F::update(self.math, Site::Filter, &mut state.covariance, Some(anchor), &innovation);
         state.deviation = state.deviation + update.correction;
         tally.chi2 = tally.chi2 + update.chi2;
         for weight in innovation.weight {
             tally.coordinates = tally.coordinates + weight.gt(0.0).pick(1.0, 0.0);
         }
-        self.keep(row, Slots::<A, F>::HIT, &Hit { innovation, correction: update.correction });
+        if self.leaves_trail() {
+            self.keep(
+                row,
+                Slots::<A, F>::EFFECT,
+                &Effect { innovation, correction: update.correction },
+            );
+        }
         if self.plan == Plan::WithStates {
             self.keep(row, Slots::<A, F>::CHI2, &update.chi2);
         }
-        (tally, role)
+        role
     }
 
     /// The reference and the deviation of the same state about another `reference`. Near a pole the angles stay as they are, since a
@@ -215,7 +244,8 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     }
 
     /// Crosses the surface's material, and makes ready for the next flight. `moved` has the lanes
-    /// whose reference is no longer the one that arrived.
+    /// whose reference is no longer the one that arrived. Returns the noise that the covariance is
+    /// still to get, and the lanes whose reference has stopped.
     #[inline(always)]
     pub(super) fn leave(
         &self,
@@ -225,20 +255,37 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         track: &mut Traveller<A, F::Covariance>,
         moved: Mask<A>,
         sense: Sense,
-    ) -> Noise<A> {
+    ) -> (Noise<A>, Mask<A>) {
         let (math, parameters) = (self.math, track.state.reference);
         let direction = Direction::new(math, parameters[PHI], parameters[THETA]);
         let (position, chart) = when!(moved, (arrival.position, arrival.chart), {
             surface.place(math, [parameters[LOC0], parameters[LOC1]], direction.tangent())
         });
         track.departure = Departure { parameters, position, direction, chart };
-        track.missed_path = math.algebra.real(0.0);
+        track.path = self.port.path(row);
 
         let (slab, mass) = (self.port.slab(row), self.constants.mass);
         let passage = material::cross(math, surface, &slab, mass, &track.departure, sense);
         track.departure.parameters[QOP] = passage.qop;
-        track.tally.fail(passage.stopped, Status::Stopped);
-        F::scatter(math, &mut track.state.covariance, &passage.noise);
-        passage.noise
+        (passage.noise, passage.stopped)
+    }
+
+    /// Deals with the lanes whose reference has `stopped` in the row of this `number`. Beyond the
+    /// last measurement, that only costs them their perigee.
+    #[inline(always)]
+    fn stall(
+        &self,
+        track: &mut Traveller<A, F::Covariance>,
+        stopped: Mask<A>,
+        given: Mask<A>,
+        number: Real<A>,
+    ) {
+        let (tally, qop) = (&mut track.tally, &mut track.departure.parameters[QOP]);
+        (*tally, *qop) = when!(stopped, (*tally, *qop), {
+            let (mut tally, early) = (*tally, number.lt(self.marks.last));
+            tally.verdict.fail(early & given, Status::Stopped);
+            tally.stalled = tally.stalled | early;
+            (tally, early.pick(track.state.reference[QOP] * STALLING, f64::NAN))
+        });
     }
 }

@@ -2,12 +2,13 @@
 
 use super::forward::Traveller;
 use super::port::walk;
-use super::trail::{State, Tally};
-use super::{Fitter, Landmark, Outcome, Port, Span, Status};
-use crate::algebra::{Algebra, Part, Real, Record, Visitor};
+use super::trail::{Smoothed, State};
+use super::{Fitter, Outcome, Plan, Port, Span, Status};
+use crate::algebra::{Algebra, Mask, Part, Real, Record, Visitor};
 use crate::change;
 use crate::elementary::wrap_angle;
 use crate::filter::Filter;
+use crate::itinerary::Verdict;
 use crate::linear::Vector5;
 use crate::material::Sense;
 use crate::parameters::{LOC0, LOC1, PHI};
@@ -15,48 +16,63 @@ use crate::surface::{Kind, Surface};
 use crate::transport::Departure;
 
 impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
-    /// The result, given the smoothed state on the first measured surface.
+    /// The result of a fit that has been `smoothed`.
     #[inline(always)]
-    pub(super) fn inward(&self, tally: Tally<A>, first: &State<A, F>) -> Outcome<A> {
-        let a = self.math.algebra;
-        let surface = self.port.surface(self.port.row(Landmark::First));
-        let first = self.settle(&surface, first);
+    pub(super) fn inward(&self, smoothed: &Smoothed<A, F::Covariance>) -> (Verdict<A>, Outcome<A>) {
+        let (a, tally) = (self.math.algebra, smoothed.tally);
+        let (surface, path) = self.port.first_stop();
+        let first = self.settle(&surface, &smoothed.first);
         let on_first = self.summary(&surface, &first);
         let departure = Departure::new(self.math, &surface, first.reference);
-        let mut track = Traveller { departure, state: first, tally, missed_path: a.real(0.0) };
-        walk!(self.port, Span::Inward, &mut track, |row, track| {
-            let (path, surface) = (self.port.step(row).path, self.port.surface(row));
-            let (needed, nowhere) = (surface.is(Kind::Perigee), a.mask(false));
-            let arrival = self.set_out(track, &surface, path, needed, nowhere);
-            change!(arrival.arrived, track, |track| {
-                self.predict(&mut track.state, &arrival);
-                self.leave(row, &surface, &arrival, track, nowhere, Sense::Backward);
-            })
-        });
+        let (end, reached) =
+            self.to_the_perigee(Traveller { departure, state: first, tally, path });
+        let beyond = smoothed.has_perigee & a.mask(self.plan != Plan::Quick);
+        let end = beyond.select(smoothed.perigee, end);
 
         let _part = Part::Results.enter(a);
-        let (end, mut tally) = (track.state, track.tally);
         let mut perigee = end.reference + end.deviation;
         perigee[PHI] = wrap_angle(end.reference[PHI]) + end.deviation[PHI];
-        let flaws = F::flaws(a, &end.covariance);
+        let (flaws, covariance) = (F::flaws(a, &end.covariance), F::matrix(&end.covariance));
+        let has_perigee = (reached | beyond) & is_finite(a, (perigee, covariance));
+
+        let mut negative = flaws.fatal.gt(0.0) | tally.chi2.lt(0.0);
+        for i in 0..5 {
+            negative =
+                negative | (has_perigee & covariance[(i, i)].le(0.0)) | on_first[1][i].le(0.0);
+        }
+        let mut verdict = tally.verdict;
+        verdict.fail(negative, Status::NegativeVariance);
+        verdict.fail(!is_finite(a, (tally.chi2, on_first)), Status::NotFinite);
         let outcome = Outcome {
-            status: tally.status,
             chi2: tally.chi2,
             coordinates: tally.coordinates,
             outliers: tally.outliers,
             repairs: flaws.repaired,
+            has_perigee: has_perigee.pick(1.0, 0.0),
             perigee,
-            covariance: F::matrix(&end.covariance),
+            covariance,
             first: on_first,
         };
+        (verdict, outcome)
+    }
 
-        let mut negative = flaws.fatal.gt(0.0) | outcome.chi2.lt(0.0);
-        for i in 0..5 {
-            negative = negative | outcome.covariance[(i, i)].le(0.0) | on_first[1][i].le(0.0);
-        }
-        tally.fail(negative, Status::NegativeVariance);
-        tally.fail(!NanIfNotFinite::of(a, outcome).equals(0.0), Status::NotFinite);
-        Outcome { status: tally.status, ..outcome }
+    /// The state at a perigee before the first measurement, and the lanes that have got there.
+    #[inline(always)]
+    fn to_the_perigee(&self, track: Traveller<A, F::Covariance>) -> (State<A, F>, Mask<A>) {
+        let nowhere = self.math.algebra.mask(false);
+        let mut going = (track, nowhere);
+        walk!(self.port, Span::Inward, &mut going, |row, (track, reached)| {
+            let surface = self.surface(row);
+            let arrival = self.set_out(row, track, &surface, nowhere, nowhere);
+            *reached = *reached | (arrival.arrived & surface.is(Kind::Perigee));
+            change!(arrival.arrived, track, |track| {
+                self.predict(&mut track.state, None, &arrival);
+                let (noise, _) =
+                    self.leave(row, &surface, &arrival, track, nowhere, Sense::Backward);
+                F::scatter(self.math, &mut track.state.covariance, None, &noise);
+            })
+        });
+        (going.0.state, going.1)
     }
 
     /// A settled state's parameters, each within its range, and their variances.
@@ -70,17 +86,16 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     }
 }
 
+/// The lanes in which no number of `record` is infinite or NaN.
+#[inline(always)]
+fn is_finite<A: Algebra, R: Record<A>>(algebra: A, record: R) -> Mask<A> {
+    let mut sum = NanIfNotFinite(algebra.real(0.0));
+    R::zero(algebra).visit(&record, &mut sum);
+    sum.0.equals(0.0)
+}
+
 /// Sums 0 times each number of a record.
 struct NanIfNotFinite<A: Algebra>(Real<A>);
-
-impl<A: Algebra> NanIfNotFinite<A> {
-    #[inline(always)]
-    fn of<R: Record<A>>(algebra: A, record: R) -> Real<A> {
-        let mut sum = Self(algebra.real(0.0));
-        R::zero(algebra).visit(&record, &mut sum);
-        sum.0
-    }
-}
 
 impl<A: Algebra> Visitor<A> for NanIfNotFinite<A> {
     #[inline(always)]

@@ -1,43 +1,39 @@
-//! The fit of one track in each lane.
+//! The fit of one track in each lane, along its [itinerary](crate::itinerary).
 //!
 //! 1. `forward`: from the seed to the last measurement. On each surface it transports, takes the
-//!    measurement, then crosses the material, and leaves a trail in scratch memory.
-//! 2. `backward`: along the trail, to smooth the state on the first measured surface.
+//!    measurement, then crosses the material. The stable filter carries the state on the first
+//!    measured surface along, and so smooths it.
+//! 2. `backward`: the textbook filter smooths that state on a way back, along a *trail* that the
+//!    forward filter has left in scratch memory.
 //! 3. `inward`: from there back through the material to the perigee.
 //!
-//! A thorough [`Plan`] smooths on every surface, and repeats the first two: see `review`.
+//! A quick [`Plan`] does that once, and defers the tracks for which `convergence` says that once
+//! was not enough. A thorough one smooths on every surface, and repeats the fit: see `review`.
 
 mod backward;
+mod convergence;
 mod forward;
 mod inward;
+mod judge;
 mod pole;
 mod port;
 mod records;
 mod review;
 mod trail;
 
-pub use port::{Landmark, Port, Span};
-pub use records::{Constants, Outcome, Role, Seed, Status, Step, SurfaceState};
+pub use port::{Port, Span};
+pub use records::{Outcome, Role, SurfaceState};
 pub use review::MAX_PASSES;
 pub use trail::{TRAIL_WIDTH, scratch_width};
 
-use crate::algebra::Algebra;
+use crate::algebra::{Algebra, Record};
 use crate::filter::{self, Filter};
 use crate::isolated;
+pub use crate::itinerary::{Constants, Plan, Seed, Status};
+use crate::itinerary::{Itinerary, Marks, Source, Verdict};
 use crate::math::Math;
 use crate::profile::FilterKind;
-
-/// How much a kernel does. A plan that asks for nothing costs nothing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Plan {
-    /// One pass, smoothed to the first measurement.
-    #[default]
-    Quick,
-    /// Smooths on every surface, for further passes, outliers and the sides of wires.
-    Thorough,
-    /// The same, and writes a [`SurfaceState`] for each surface.
-    WithStates,
-}
+use trail::Smoothed;
 
 /// Fits the tracks behind `port`.
 #[inline(always)]
@@ -54,25 +50,43 @@ struct Fitter<'a, A: Algebra, P, F> {
     plan: Plan,
     port: &'a P,
     constants: Constants<A>,
+    marks: Marks<A>,
     _filter: F,
 }
 
 impl<'a, A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'a, A, P, F> {
     #[inline(always)]
     fn new(math: Math<'a, A>, plan: Plan, port: &'a P, filter: F) -> Self {
-        Self { math, plan, port, constants: port.constants(), _filter: filter }
+        let Itinerary { mut marks, .. } = port.itinerary();
+        marks.verdict.defer(marks.thorough.gt(0.0) & math.algebra.mask(plan == Plan::Quick));
+        Self { math, plan, port, constants: port.constants(), marks, _filter: filter }
     }
 
     #[inline(always)]
     fn run(&self) {
         let a = self.math.algebra;
-        let (tally, first) = match self.plan {
-            Plan::Quick => {
-                let (tally, last) = self.forward(None);
-                (tally, isolated!(a, self.smooth_to_first(&last)))
-            }
+        let smoothed = match self.plan {
+            Plan::Quick => isolated!(a, self.fit_once()),
             Plan::Thorough | Plan::WithStates => isolated!(a, self.fit_until_settled()),
         };
-        self.port.store_outcome(&isolated!(a, self.inward(tally, &first)));
+        let (verdict, outcome) = isolated!(a, self.inward(&smoothed));
+        self.port.store_outcome(verdict, &outcome);
+    }
+
+    #[inline(always)]
+    fn fit_once(&self) -> Smoothed<A, F::Covariance> {
+        let a = self.math.algebra;
+        let (mut tally, last, anchored) = self.forward(None);
+        let first = match anchored {
+            Some(first) => first,
+            None => isolated!(a, self.smooth_to_first(&last)),
+        };
+        let seed = self.port.itinerary().seed;
+        let sound = self.is_sound(&tally) & self.is_near(&seed, &seed.parameters, &first, 1.0);
+        let mut deferred = Verdict::ok(a);
+        deferred.defer(a.mask(true));
+        let again = self.marks.verdict.is_ok() & !seed.is(Source::Given) & !sound;
+        tally.verdict = again.select(deferred, tally.verdict);
+        Smoothed { tally, first, ..Smoothed::zero(a) }
     }
 }

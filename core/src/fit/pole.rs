@@ -10,6 +10,9 @@ use crate::profile::Site;
 use crate::surface::Surface;
 use crate::{isolated, when};
 
+/// The least sin² θ of a result, which keeps the error of its φ finite.
+const ON_THE_POLE: f64 = 1e-20;
+
 impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     /// The same state as its own reference: only rounding is left in the deviation.
     #[inline(always)]
@@ -34,7 +37,7 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
 
         // t + δt, in the frame whose x axis has the reference's azimuth.
         let (x, y, z) = (d_theta.mul_add(cos, sin), d_phi * sin, (-d_theta).mul_add(sin, cos));
-        let rho2 = x.mul_add(x, y.squared());
+        let rho2 = x.mul_add(x, y.mul_add(y, ON_THE_POLE));
         let per_rho = calls.rsqrt(rho2);
         let rho = rho2 * per_rho;
         state.reference[PHI] = state.reference[PHI] + calls.atan2(y, x);
@@ -47,7 +50,7 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         jacobian.rows[PHI][THETA] = -y * cos * per_rho.squared();
         jacobian.rows[THETA][PHI] = z * y * sin * per_rho * per_norm2;
         jacobian.rows[THETA][THETA] = (z * x * cos).mul_add(per_rho, rho * sin) * per_norm2;
-        F::transport(self.math, &mut state.covariance, &jacobian);
+        F::transport(self.math, &mut state.covariance, None, &jacobian);
         state
     }
 }

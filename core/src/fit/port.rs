@@ -1,35 +1,40 @@
-//! A kernel's view of memory.
+//! The fit's view of memory.
 
-use super::{Constants, Outcome, Seed, Step, SurfaceState};
+use super::{Outcome, SurfaceState};
 use crate::algebra::{Algebra, Mask, Real, Record};
+use crate::itinerary::{Constants, Itinerary, Reading, Verdict};
 use crate::material::Slab;
 use crate::surface::Surface;
 
 /// The memory of the tracks in the lanes.
 ///
-/// Each track is a column of *rows*, one for each surface, and all lanes are at the same row at the
-/// same time. Row 0 names the seed's surface. The way out follows, padded so that every lane has its
-/// first measurement in the same row, and then the way in to the perigee.
+/// Each track has a list of stops, one to a *row*. Lanes that share a vector go through the rows
+/// together, and a lane whose own span does not have a row finds no surface there. The port follows
+/// the addresses in a stop by itself, so the fit's arithmetic may be too short to hold them.
 pub trait Port<A: Algebra> {
-    /// The position in the column.
+    /// The position in the list.
     type Row: Copy;
 
-    /// A row that every track has.
-    fn row(&self, landmark: Landmark) -> Self::Row;
-    /// The number of a row, the same in every lane.
-    fn number(&self, row: Self::Row) -> Real<A>;
-    /// Lets `body` change `state` at each row of `span`.
-    fn walk<R: Record<A>>(&self, span: Span, state: &mut R, body: impl FnMut(Self::Row, &mut R));
     /// What is the same for every track.
     fn constants(&self) -> Constants<A>;
-    /// The track's seed.
-    fn seed(&self) -> Seed<A>;
-    /// A row's step.
-    fn step(&self, row: Self::Row) -> Step<A>;
-    /// The surface that a row names.
+    /// The track's seed and its special rows.
+    fn itinerary(&self) -> Itinerary<A>;
+    /// The surface that the seed is on.
+    fn seed_surface(&self) -> Surface<A>;
+    /// The first measured surface, and its path.
+    fn first_stop(&self) -> (Surface<A>, Real<A>);
+    /// Lets `body` change `state` at each row of `span`.
+    fn walk<R: Record<A>>(&self, span: Span, state: &mut R, body: impl FnMut(Self::Row, &mut R));
+    /// The number of a row.
+    fn number(&self, row: Self::Row) -> Real<A>;
+    /// A row's path.
+    fn path(&self, row: Self::Row) -> Real<A>;
+    /// Its surface.
     fn surface(&self, row: Self::Row) -> Surface<A>;
-    /// The slab that a row names.
+    /// Its slab.
     fn slab(&self, row: Self::Row) -> Slab<A>;
+    /// What was measured there, or zeros.
+    fn reading(&self, row: Self::Row) -> Reading<A>;
     /// Reads back what [`Self::keep`] wrote.
     fn kept<R: Record<A>>(&self, row: Self::Row, offset: usize) -> R;
     /// Writes a record into a row's scratch memory, `offset` numbers from its start. It must be
@@ -38,28 +43,17 @@ pub trait Port<A: Algebra> {
     /// Writes the state on one surface, in the lanes of `mask` alone.
     fn store_state(&self, row: Self::Row, mask: Mask<A>, state: &SurfaceState<A>);
     /// Writes the result.
-    fn store_outcome(&self, outcome: &Outcome<A>);
-}
-
-/// A row that every track has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Landmark {
-    /// It names the seed's surface.
-    Seed,
-    /// It has the first measurement.
-    First,
+    fn store_outcome(&self, verdict: Verdict<A>, outcome: &Outcome<A>);
 }
 
 /// A run of rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Span {
-    /// From the seed to the last measurement.
+    /// From the seed to the last measurement, or on to a perigee beyond it.
     Outward,
     /// The same rows, last first.
     Back,
-    /// From the last measurement back to the row after the first.
-    BackToFirst,
-    /// From the first measurement to the perigee.
+    /// From the row before the first measurement back to the perigee, if that lies before it.
     Inward,
 }
 

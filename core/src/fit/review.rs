@@ -1,53 +1,58 @@
-//! The thorough plan: smooth on every surface, judge each measurement by all the others, and fit
-//! again until nothing is left to change.
+//! The thorough plan: fit, smooth on every surface, judge each measurement by all the others, and
+//! fit again until nothing is left to change. Every round but the first is linearised about the
+//! smoothed track of the one before.
 //!
 //! A round changes one measurement: it puts a wire's drift distance on the other side if that
 //! lowers χ², or else drops the worst measurement above the cut. One at a time, because a bad
-//! measurement makes its neighbours look bad too. Every round but the first is linearised about the
-//! smoothed track of the one before.
+//! measurement makes its neighbours look bad too. A long track would then need as many rounds as it
+//! has outliers. So it drops at once all that are nearly as bad as the worst, unless they stand in
+//! the *shadow* of a worse one: in its χ², fading with each measurement between them.
 //!
 //! A wrong side on one of the first wires, where the filter knew little, can lead it so far astray
 //! that no single change helps. So a track with wires and an absurd χ² starts again, taking each of
-//! its first measurements in turn on the side that it would not have chosen.
+//! its first measurements in turn on the side that it would not have chosen. A track that was
+//! seeded from its hits and got lost starts again too, with more momentum.
 
-use super::port::walk;
-use super::trail::{Leg, Slots, State, Tally};
-use super::{Fitter, Landmark, Plan, Port, Span, SurfaceState};
-use crate::algebra::{Algebra, Mask, Part, Real, Record};
+use super::convergence::ASTRAY;
+use super::judge::{Change, FADING, Findings, likely_side};
+use super::trail::{Slots, Smoothed, State, Tally};
+use super::{Fitter, Port, Status};
+use crate::algebra::{Algebra, Mask, Real, Record};
 use crate::filter::Filter;
-use crate::linear::{Vector5, array};
-use crate::parameters::{LOC0, PHI, THETA, is_clear_of_the_poles};
-use crate::profile::Site;
+use crate::itinerary::{Seed, Source};
+use crate::linear::Vector5;
+use crate::parameters::{PHI, QOP, THETA, is_clear_of_the_poles};
 use crate::surface::{Kind, Surface};
-use crate::{change, isolated, record, repeat, when};
+use crate::{record, repeat, when};
 
 /// The most passes that can be asked for.
 pub const MAX_PASSES: u32 = 16;
 
-/// After this many rounds, the last one stands.
+/// A fit that is still changing measurements after this many rounds has not converged.
 const MAX_ROUNDS: u32 = 256;
 
-/// The χ² for each coordinate above which a track with wires starts again.
-const ASTRAY: f64 = 4.0;
+/// Nor has one that is still moving after this many rounds without such a change.
+const PATIENCE: f64 = 12.0;
+
+/// A fit has converged when it moves by this many of its errors, or in its last round by that many.
+const SETTLED: [f64; 2] = [0.2, 1.0];
+
+/// Or when it moves by this share of what counts as near for a first round. Short formats need that,
+/// as their rounding alone can exceed the errors.
+const SETTLED_SHARE: f64 = 0.1;
 
 /// How many of the first measurements are tried the other way. If none helps, one more start goes
 /// back to the first choice.
 const RESTARTS: f64 = 6.0;
 
-/// A wire changes sides for no less χ² than this, so that rounding cannot swing it to and fro.
-const LEAST_GAIN: f64 = 0.01;
+/// How often a lost track starts again, and by which share of its seed's q/p that falls each time.
+const STIFFER: [f64; 2] = [2.0, 0.25];
 
-/// A change to one measurement.
-#[derive(Clone, Copy)]
-struct Change<A: Algebra> {
-    /// The number of its row, or 0 for no change.
-    row: Real<A>,
-    /// Its new side: 1, −1, or 0 to drop it.
-    side: Real<A>,
-    /// The χ² that this saves.
-    gain: Real<A>,
-}
-record!(Change { row, side, gain });
+/// A track with more coordinates than this is long.
+const LONG: f64 = 64.0;
+
+/// It drops measurements down to this share of the worst χ².
+const NEARLY_AS_BAD: f64 = 0.25;
 
 /// One pass out and back.
 #[derive(Clone, Copy)]
@@ -56,49 +61,110 @@ pub(super) struct Round<A: Algebra> {
     restarts: Real<A>,
     /// Counted from 0 since the last start.
     number: Real<A>,
+    /// The rounds since the last one that changed a measurement.
+    calm: Real<A>,
     /// What the round before decided.
     change: Change<A>,
+    /// The χ² from which it drops every measurement that is in no shadow, or 0.
+    purge: Real<A>,
+    /// The first state that it is linearised about.
+    reference: Vector5<A>,
+    /// The lanes whose reference keeps the assumed momentum.
+    keeps_assumed: Mask<A>,
+    /// The lanes with wires.
+    has_wires: Mask<A>,
     /// The lanes that need no further round.
-    settled: Mask<A>,
+    pub settled: Mask<A>,
 }
-record!(Round { restarts, number, change, settled });
+record!(Round {
+    restarts,
+    number,
+    calm,
+    change,
+    purge,
+    reference,
+    keeps_assumed,
+    has_wires,
+    settled
+});
 
 impl<A: Algebra> Round<A> {
     #[inline(always)]
     pub fn is_refit(&self) -> Mask<A> {
         self.number.gt(0.0)
     }
-}
 
-/// The best change of side and the worst outlier so far.
-#[derive(Clone, Copy)]
-struct Findings<A: Algebra> {
-    flip: Change<A>,
-    drop: Change<A>,
-    has_wires: Mask<A>,
+    /// What the q/p of a seed from the hits is multiplied by.
+    #[inline(always)]
+    pub fn stiffening(&self) -> Real<A> {
+        self.has_wires.pick(1.0, self.restarts.mul_add(-STIFFER[1], 1.0))
+    }
 }
-record!(Findings { flip, drop, has_wires });
 
 impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
-    /// The account of the last round, and its smoothed state on the first measured surface.
+    /// The result of the last round.
     #[inline(always)]
-    pub(super) fn fit_until_settled(&self) -> (Tally<A>, State<A, F>) {
-        let a = self.math.algebra;
-        let start: (Round<A>, Tally<A>, State<A, F>) = Record::zero(a);
-        let (_, tally, first) = repeat!(MAX_ROUNDS, a.mask(true), start, |(round, _, _)| {
-            let (tally, last) = self.forward(Some(&round));
-            let Findings { flip, drop, has_wires } = self.review(&round, &tally, &last);
-            let astray = flip.row.equals(0.0) & tally.chi2.gt(tally.coordinates * ASTRAY);
-            let restart = has_wires & (astray | !tally.is_ok()) & round.restarts.le(RESTARTS);
-            let restarts = round.restarts + restart.pick(1.0, 0.0);
-            let number = restart.pick(0.0, round.number + 1.0);
-            let change = flip.row.gt(0.0).select(flip, drop);
-            let finished = change.row.equals(0.0) & number.ge(self.constants.passes);
-            let settled = (finished | !tally.is_ok()) & !restart;
-            let first = self.kept(self.port.row(Landmark::First), Slots::<A, F>::SMOOTHED);
-            ((Round { restarts, number, change, settled }, tally, first), settled)
+    pub(super) fn fit_until_settled(&self) -> Smoothed<A, F::Covariance> {
+        let (a, seed) = (self.math.algebra, self.port.itinerary().seed);
+        let mut start: (Round<A>, Smoothed<A, F::Covariance>) = Record::zero(a);
+        start.0.reference = seed.parameters;
+        let (last, mut smoothed) = repeat!(MAX_ROUNDS, a.mask(true), start, |(round, _)| {
+            let (tally, last, anchored) = self.forward(Some(&round));
+            let (findings, mut smoothed) = self.review(&round, tally, &last, anchored.as_ref());
+            let next = self.after(&round, &seed, &findings, &mut smoothed);
+            ((next, smoothed), next.settled)
         });
-        (tally, first)
+        let tally = &mut smoothed.tally;
+        tally.verdict.fail(tally.stalled, Status::Stopped);
+        tally.verdict.fail(!last.settled, Status::NotConverged);
+        smoothed
+    }
+
+    /// The round that follows `round`.
+    #[inline(always)]
+    fn after(
+        &self,
+        round: &Round<A>,
+        seed: &Seed<A>,
+        &Findings { flip, drop, has_wires, .. }: &Findings<A>,
+        Smoothed { tally, first, .. }: &mut Smoothed<A, F::Covariance>,
+    ) -> Round<A> {
+        let (given, lost) = (seed.is(Source::Given), !tally.verdict.is_ok());
+        let has_wires = has_wires | round.has_wires;
+        let astray = flip.row.equals(0.0) & tally.chi2.gt(tally.coordinates * ASTRAY);
+        let restart = self.marks.verdict.is_ok()
+            & ((has_wires & (astray | lost) & round.restarts.le(RESTARTS))
+                | (!given & lost & round.restarts.lt(STIFFER[0])));
+
+        let (flips, change) = (flip.row.gt(0.0), flip.row.gt(0.0).select(flip, drop));
+        let least = (drop.gain * NEARLY_AS_BAD).max(self.constants.chi2_cut);
+        let purge = (!flips & drop.row.gt(0.0) & tally.coordinates.gt(LONG)).pick(least, 0.0);
+
+        let tired = round.calm.ge(PATIENCE);
+        let sigmas = tired.pick(SETTLED[1], SETTLED[0]);
+        let at_once = self.is_sound(tally) & self.is_near(seed, &round.reference, first, 1.0);
+        let steady = self.is_within(&round.reference, first, sigmas)
+            | self.is_near(seed, &round.reference, first, SETTLED_SHARE);
+        let steady = round.is_refit() & steady & (tired | !tally.stalled);
+        let converged = given | steady | (!round.is_refit() & at_once);
+        // The round that drops a measurement is still linearised about a track through it.
+        let tainted = round.change.row.gt(0.0) & round.change.side.equals(0.0);
+        let asked =
+            (round.number + 1.0).ge(self.constants.passes) & change.row.equals(0.0) & !tainted;
+        tally.verdict.fail(asked & tired & !converged & !tally.stalled, Status::NotConverged);
+
+        let keeps_assumed = self.keeps_assumed(seed, first) & !restart;
+        Round {
+            restarts: round.restarts + restart.pick(1.0, 0.0),
+            number: restart.pick(0.0, round.number + 1.0),
+            calm: (restart | change.row.gt(0.0)).pick(0.0, round.calm + 1.0),
+            change,
+            purge,
+            reference: restart.select(seed.parameters, first.reference + first.deviation),
+            keeps_assumed,
+            has_wires,
+            settled: (lost | (asked & (converged | tired))) & !restart,
+        }
     }
 
     /// The side to take a measurement on, as kept in [`Slots::SIDE`]. In the first round, a wire's
@@ -109,15 +175,19 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         row: P::Row,
         surface: &Surface<A>,
         predicted: &State<A, F>,
-        tally: &Tally<A>,
+        tally: &mut Tally<A>,
         round: &Round<A>,
     ) -> Real<A> {
         let contrary = round.restarts.equals(tally.coordinates + 1.0) & round.restarts.le(RESTARTS);
-        let side = likely_side::<A, F>(surface, predicted);
-        let side = (contrary & surface.is(Kind::Wire)).pick(-side, side);
-        let side = when!(round.is_refit(), side, {
-            let changed = self.port.number(row).equals(round.change.row);
-            changed.pick(round.change.side, self.kept(row, Slots::<A, F>::SIDE))
+        let mut side = likely_side::<A, F>(surface, predicted);
+        side = (contrary & surface.is(Kind::Wire)).pick(-side, side);
+        (side, tally.shadow) = when!(round.is_refit(), (side, tally.shadow), {
+            let (suspicion, shadow) =
+                (self.kept(row, Slots::<A, F>::SUSPICION), tally.shadow * FADING);
+            let purged = round.purge.gt(0.0) & suspicion.gt(round.purge) & suspicion.gt(shadow);
+            let changed = self.port.number(row).equals(round.change.row - 1.0);
+            let side = changed.pick(round.change.side, self.kept(row, Slots::<A, F>::SIDE));
+            (purged.pick(0.0, side), shadow.max(suspicion.abs()))
         });
         self.keep(row, Slots::<A, F>::SIDE, &side);
         side
@@ -125,120 +195,18 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
 
     /// The lanes in which the round before crossed this surface too, and its smoothed parameters.
     #[inline(always)]
-    pub(super) fn smoothed_before(&self, row: P::Row, now: &State<A, F>) -> (Mask<A>, Vector5<A>) {
+    pub(super) fn smoothed_before(
+        &self,
+        row: P::Row,
+        now: &State<A, F>,
+        round: &Round<A>,
+    ) -> (Mask<A>, Vector5<A>) {
         let before = self.kept(row, Slots::<A, F>::SMOOTHED);
         let mut target = before.reference + before.deviation;
         let clear = is_clear_of_the_poles(before.reference[THETA]);
         (target[PHI], target[THETA]) =
             clear.select((target[PHI], target[THETA]), (now.reference[PHI], now.reference[THETA]));
+        target[QOP] = round.keeps_assumed.pick(now.reference[QOP], target[QOP]);
         (self.kept(row, Slots::<A, F>::LEG).was_crossed(), target)
     }
-
-    /// Runs the backward filter, smooths on each surface, and looks for measurements to change.
-    #[inline(always)]
-    fn review(&self, round: &Round<A>, tally: &Tally<A>, last: &F::Covariance) -> Findings<A> {
-        let a = self.math.algebra;
-        let _part = Part::Smoother.enter(a);
-        let mut findings = Findings::zero(a);
-        findings.flip.gain = a.real(LEAST_GAIN);
-        findings.drop.gain = self.constants.chi2_cut;
-        let mut known = (F::turn_back(a, last), findings);
-        walk!(self.port, Span::Back, &mut known, |row, (hindsight, findings)| {
-            let leg = self.kept(row, Slots::<A, F>::LEG);
-            let old = (*findings, Record::zero(a));
-            let unbiased;
-            (*findings, unbiased) = change!(leg.was_crossed(), hindsight, old, |hindsight| {
-                F::scatter_back(self.math, hindsight, &leg.noise);
-                let filtered = self.kept(row, Slots::<A, F>::FILTERED);
-                self.keep(
-                    row,
-                    Slots::<A, F>::SMOOTHED,
-                    &F::combine(self.math, &filtered, hindsight),
-                );
-                let judged = when!(leg.was_measured(), old, {
-                    isolated!(a, self.judge(row, *hindsight, tally, old.0))
-                });
-                self.retrace(row, &leg, hindsight);
-                judged
-            });
-            if self.plan == Plan::WithStates {
-                let state = isolated!(a, self.surface_state(row, &leg, unbiased));
-                self.port.store_state(row, !round.settled, &state);
-            }
-        });
-        known.1
-    }
-
-    /// Sets one measurement against all the others. Returns the findings with this one, and its
-    /// unbiased residuals with their variances.
-    #[inline(always)]
-    fn judge(
-        &self,
-        row: P::Row,
-        mut hindsight: F::Hindsight,
-        tally: &Tally<A>,
-        mut findings: Findings<A>,
-    ) -> (Findings<A>, [[Real<A>; 2]; 2]) {
-        let (a, number) = (self.math.algebra, self.port.number(row));
-        let surface = self.port.surface(row);
-        let step = self.port.step(row);
-        F::recentre(&mut hindsight, &self.kept(row, Slots::<A, F>::HIT).correction);
-        let others = F::combine(self.math, &self.kept(row, Slots::<A, F>::PREDICTED), &hindsight);
-
-        let side = self.kept(row, Slots::<A, F>::SIDE);
-        let (in_use, wire) = (!side.equals(0.0), surface.is(Kind::Wire));
-        findings.has_wires = findings.has_wires | wire;
-        let side = in_use.pick(side, likely_side::<A, F>(&surface, &others));
-        let innovation = self.innovation(&surface, &step, side, &others);
-        let chi2 =
-            F::update(self.math, Site::Smoother, &mut { others.covariance }, &innovation).chi2;
-
-        findings.flip = when!(wire & in_use, findings.flip, {
-            let flipped = self.innovation(&surface, &step, -side, &others);
-            let update = F::update(self.math, Site::Smoother, &mut { others.covariance }, &flipped);
-            let flip = Change { row: number, side: -side, gain: chi2 - update.chi2 };
-            flip.gain.gt(findings.flip.gain).select(flip, findings.flip)
-        });
-
-        // A measurement can be spared if the rest still have a degree of freedom to be checked by.
-        let used = array!(a, 2, |k| step.variance[k].gt(0.0));
-        let left = tally.coordinates - used[0].pick(1.0, 0.0) - used[1].pick(1.0, 0.0);
-        let worst = in_use & left.gt(5.0) & chi2.gt(findings.drop.gain);
-        let drop = Change { row: number, side: a.real(0.0), gain: chi2 };
-        findings.drop = worst.select(drop, findings.drop);
-
-        let spread = F::matrix(&others.covariance);
-        let variances = array!(a, 2, |k| used[k].pick(spread[(k, k)] + step.variance[k], 0.0));
-        (findings, [innovation.residual, variances])
-    }
-
-    #[inline(always)]
-    fn surface_state(
-        &self,
-        row: P::Row,
-        leg: &Leg<A>,
-        unbiased: [[Real<A>; 2]; 2],
-    ) -> SurfaceState<A> {
-        let a = self.math.algebra;
-        let _part = Part::Results.enter(a);
-        when!(leg.was_crossed(), SurfaceState::zero(a), {
-            let surface = self.port.surface(row);
-            let states = [
-                self.kept(row, Slots::<A, F>::PREDICTED),
-                self.kept(row, Slots::<A, F>::FILTERED),
-                self.kept(row, Slots::<A, F>::SMOOTHED),
-            ];
-            let [predicted, filtered, smoothed] =
-                array!(a, 3, |i| self.summary(&surface, &self.settle(&surface, &states[i])));
-            let chi2 = leg.was_measured().pick(self.kept(row, Slots::<A, F>::CHI2), 0.0);
-            SurfaceState { role: leg.role, chi2, predicted, filtered, smoothed, unbiased }
-        })
-    }
-}
-
-/// −1 where `state` passes a wire on its negative side, and 1 everywhere else.
-#[inline(always)]
-fn likely_side<A: Algebra, F: Filter<A>>(surface: &Surface<A>, state: &State<A, F>) -> Real<A> {
-    let negative = (state.reference[LOC0] + state.deviation[LOC0]).lt(0.0);
-    (surface.is(Kind::Wire) & negative).pick(-1.0, 1.0)
 }

@@ -2,9 +2,10 @@
 
 use std::marker::PhantomData;
 
-use super::{Fitter, Plan, Port, Role, Status};
+use super::{Fitter, Plan, Port, Role};
 use crate::algebra::{Algebra, Mask, Real, Record, Reference};
 use crate::filter::{self, Estimate, Filter, Innovation};
+use crate::itinerary::Verdict;
 use crate::linear::{Jacobian, Vector5};
 use crate::material::Noise;
 use crate::parameters::THETA;
@@ -41,34 +42,38 @@ impl<A: Algebra> Leg<A> {
 
 /// A measurement, and what it did to the state.
 #[derive(Clone, Copy)]
-pub(super) struct Hit<A: Algebra> {
+pub(super) struct Effect<A: Algebra> {
     pub innovation: Innovation<A>,
     pub correction: Vector5<A>,
 }
-record!(Hit { innovation, correction });
+record!(Effect { innovation, correction });
 
 /// A track's account so far.
 #[derive(Clone, Copy)]
 pub(super) struct Tally<A: Algebra> {
-    pub status: Real<A>,
+    pub verdict: Verdict<A>,
     pub chi2: Real<A>,
     pub coordinates: Real<A>,
     pub outliers: Real<A>,
+    /// Whether the reference ran out of energy, and was helped on.
+    pub stalled: Mask<A>,
+    /// The suspicion of the measurements so far, fading with each one: see `review`.
+    pub shadow: Real<A>,
 }
-record!(Tally { status, chi2, coordinates, outliers });
+record!(Tally { verdict, chi2, coordinates, outliers, stalled, shadow });
 
-impl<A: Algebra> Tally<A> {
-    #[inline(always)]
-    pub fn is_ok(&self) -> Mask<A> {
-        self.status.equals(Status::Ok.code())
-    }
-
-    /// Fails the lanes of `mask`. The first failure is the one that is reported.
-    #[inline(always)]
-    pub fn fail(&mut self, mask: Mask<A>, status: Status) {
-        self.status = (mask & self.is_ok()).pick(status.code(), self.status);
-    }
+/// What a fit knows once it has been smoothed.
+#[derive(Clone, Copy)]
+pub(super) struct Smoothed<A: Algebra, C> {
+    pub tally: Tally<A>,
+    /// On the first measured surface.
+    pub first: Estimate<A, C>,
+    /// At a perigee beyond that surface,
+    pub perigee: Estimate<A, C>,
+    /// in the lanes that have reached one.
+    pub has_perigee: Mask<A>,
 }
+record!(Smoothed[C][C: Record<A>] { tally, first, perigee, has_perigee });
 
 /// The place of a record `R` in each row.
 pub(super) struct Slot<R>(usize, PhantomData<R>);
@@ -79,27 +84,33 @@ impl<R> Slot<R> {
     }
 }
 
-/// The slots of a row. A quick plan uses the first four, and `FILTERED` in one row alone.
+/// The slots of a row. A quick plan uses none if its filter has an anchor, and otherwise the first four.
 pub(super) struct Slots<A, F>(PhantomData<(A, F)>);
 
 impl<A: Algebra, F: Filter<A>> Slots<A, F> {
     pub const LEG: Slot<Leg<A>> = Slot(0, PhantomData);
-    pub const HIT: Slot<Hit<A>> = Slot::after(Self::LEG);
-    pub const THETA_ROW: Slot<Vector5<A>> = Slot::after(Self::HIT);
+    pub const EFFECT: Slot<Effect<A>> = Slot::after(Self::LEG);
+    pub const THETA_ROW: Slot<Vector5<A>> = Slot::after(Self::EFFECT);
     pub const FILTERED: Slot<State<A, F>> = Slot::after(Self::THETA_ROW);
     pub const PREDICTED: Slot<State<A, F>> = Slot::after(Self::FILTERED);
     pub const SMOOTHED: Slot<State<A, F>> = Slot::after(Self::PREDICTED);
     /// What loc0 is multiplied by: 1, or −1 on a wire's other side, or 0 for an outlier.
     pub const SIDE: Slot<Real<A>> = Slot::after(Self::SMOOTHED);
-    pub const CHI2: Slot<Real<A>> = Slot::after(Self::SIDE);
+    /// A measurement's χ² against all others, with a minus sign if a later one overshadows it.
+    pub const SUSPICION: Slot<Real<A>> = Slot::after(Self::SIDE);
+    pub const CHI2: Slot<Real<A>> = Slot::after(Self::SUSPICION);
 
     const fn width(plan: Plan) -> usize {
-        if matches!(plan, Plan::Quick) { Self::PREDICTED.0 } else { Self::CHI2.0 + 1 }
+        match plan {
+            Plan::Quick if <F::Anchor as Record<A>>::WIDTH > 0 => 0,
+            Plan::Quick => Self::PREDICTED.0,
+            Plan::Thorough | Plan::WithStates => Self::CHI2.0 + 1,
+        }
     }
 }
 
 /// The numbers at the start of each row's scratch memory that the backward filter always reads.
-pub const TRAIL_WIDTH: usize = Slots::<Reference, filter::Stable>::HIT.0;
+pub const TRAIL_WIDTH: usize = Slots::<Reference, filter::Stable>::EFFECT.0;
 
 /// The numbers of scratch memory that one row of one track needs.
 pub fn scratch_width(filter: FilterKind, plan: Plan) -> usize {
@@ -110,6 +121,12 @@ pub fn scratch_width(filter: FilterKind, plan: Plan) -> usize {
 }
 
 impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
+    /// Whether a backward filter will come this way.
+    #[inline(always)]
+    pub(super) fn leaves_trail(&self) -> bool {
+        Slots::<A, F>::width(self.plan) > 0
+    }
+
     #[inline(always)]
     pub(super) fn keep<R: Record<A>>(&self, row: P::Row, slot: Slot<R>, record: &R) {
         self.port.keep(row, slot.0, record);
@@ -120,7 +137,7 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         self.port.kept(row, slot.0)
     }
 
-    /// On a card, the trail's traffic is what bounds the fit. So θ's row is left out where it is known.
+    /// On a card, a trail's traffic is what bounds the fit. So θ's row is left out where it is known.
     #[inline(always)]
     pub(super) fn keep_leg(
         &self,

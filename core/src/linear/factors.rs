@@ -14,25 +14,26 @@ use crate::record;
 const FLOOR: f64 = 1e-30;
 
 /// `U·D·Uᵀ`, of five rows, with U unit upper triangular and D diagonal.
-///
-/// U may have `R` further rows on top, which ride along through every update. An information
-/// filter keeps its right-hand side there.
 #[derive(Clone, Copy)]
-pub struct Factors<A: Algebra, const R: usize> {
+pub struct Factors<A: Algebra> {
     /// U above its diagonal, column by column.
     above: [Real<A>; 10],
     /// D.
     pub diagonal: [Real<A>; 5],
-    /// The further rows.
-    pub riders: [[Real<A>; 5]; R],
 }
-record!(Factors[R][const R: usize] { above, diagonal, riders });
+record!(Factors { above, diagonal });
+
+/// Further rows on top of U, which ride along through an update. An information filter keeps its
+/// right-hand side there, and a fixed-point smoother the state that it smooths.
+pub type Riders<A, const R: usize> = [[Real<A>; 5]; R];
 
 /// How a measurement moves the state, for each unit of its residual.
 #[derive(Clone, Copy)]
-pub struct Gain<A: Algebra> {
+pub struct Gain<A: Algebra, const R: usize> {
     /// The matrix times the measured direction, before the update.
     pub direction: [Real<A>; 5],
+    /// The same for the riders.
+    pub riding: [Real<A>; R],
     /// The reciprocal of the residual's variance.
     pub weight: Real<A>,
 }
@@ -42,11 +43,30 @@ const fn packed(i: usize, j: usize) -> usize {
     j * (j - 1) / 2 + i
 }
 
-impl<A: Algebra, const R: usize> Factors<A, R> {
+impl<A: Algebra> Factors<A> {
     /// A diagonal matrix.
     #[inline(always)]
     pub fn from_diagonal(diagonal: [Real<A>; 5]) -> Self {
         Self { diagonal, ..Self::zero(diagonal[0].algebra()) }
+    }
+
+    /// The factors of the positive matrix whose upper triangle `rows` has. A pivot that rounding
+    /// has used up is kept at the size of that rounding.
+    #[inline(always)]
+    pub fn of(math: Calls<A>, mut rows: [[Real<A>; 5]; 5]) -> Self {
+        let (mut factors, epsilon) = (Self::zero(math.algebra()), 0.5_f64.powi(A::DIGITS as i32));
+        let least = array!(math.algebra(), 5, |j| rows[j][j].mul_add(epsilon, FLOOR));
+        for j in (0..5).rev() {
+            factors.diagonal[j] = rows[j][j].max(least[j]);
+            let scale = math.recip(factors.diagonal[j]);
+            for i in 0..j {
+                *factors.u_mut(i, j) = rows[i][j] * scale;
+                for k in i..j {
+                    rows[i][k] = (-factors.u(i, j)).mul_add(rows[k][j], rows[i][k]);
+                }
+            }
+        }
+        factors
     }
 
     /// An entry of U.
@@ -84,15 +104,17 @@ impl<A: Algebra, const R: usize> Factors<A, R> {
         sum
     }
 
-    /// Adds `weight · a·aᵀ`, where `a` is 1 in row `K` and `riding` in the further rows: Givens
-    /// rotations without square roots, in Gentleman's form.
+    /// Adds `weight · a·aᵀ`, where `a` is 1 in row `K` and `riding` in the riders: Givens
+    /// rotations without square roots, in Gentleman's form. Returns the weight and the `a` of what
+    /// is left over among the riders alone.
     #[inline(always)]
-    pub fn grow<const K: usize>(
+    pub fn grow<const K: usize, const R: usize>(
         &mut self,
         math: Calls<A>,
         mut weight: Real<A>,
+        riders: &mut Riders<A, R>,
         mut riding: [Real<A>; R],
-    ) {
+    ) -> (Real<A>, [Real<A>; R]) {
         let mut a = self.diagonal;
         for j in (0..K + 1).rev() {
             let weighted = if j == K { weight } else { weight * a[j] };
@@ -112,34 +134,46 @@ impl<A: Algebra, const R: usize> Factors<A, R> {
                 };
             }
             for r in 0..R {
-                let u = self.riders[r][j];
-                self.riders[r][j] = riding[r].mul_add(taken, u * kept);
+                let u = riders[r][j];
+                riders[r][j] = riding[r].mul_add(taken, u * kept);
                 riding[r] = if j == K { riding[r] - u } else { (-a[j]).mul_add(u, riding[r]) };
             }
             weight = weight * kept;
         }
+        (weight, riding)
     }
 
     /// Adds `weight` to entry (`K`, `K`) of the *inverse* matrix.
     #[inline(always)]
-    pub fn shrink<const K: usize>(&mut self, math: Calls<A>, weight: Real<A>) -> Gain<A> {
-        self.bierman::<K>(math, &array!(math.algebra(), 5, |j| self.u(K, j)), weight)
+    pub fn shrink<const K: usize, const R: usize>(
+        &mut self,
+        math: Calls<A>,
+        weight: Real<A>,
+        riders: &mut Riders<A, R>,
+    ) -> Gain<A, R> {
+        self.bierman::<K, R>(math, &array!(math.algebra(), 5, |j| self.u(K, j)), weight, riders)
     }
 
     /// Adds `weight · h·hᵀ` to the *inverse* matrix.
     #[inline(always)]
-    pub fn shrink_along(&mut self, math: Calls<A>, h: &[Real<A>; 5], weight: Real<A>) -> Gain<A> {
-        self.bierman::<0>(math, &self.project(h), weight)
+    pub fn shrink_along(
+        &mut self,
+        math: Calls<A>,
+        h: &[Real<A>; 5],
+        weight: Real<A>,
+    ) -> Gain<A, 0> {
+        self.bierman::<0, 0>(math, &self.project(h), weight, &mut [])
     }
 
     /// Bierman's update, given `f = hᵀ·U` with zeros before `FIRST`.
     #[inline(always)]
-    fn bierman<const FIRST: usize>(
+    fn bierman<const FIRST: usize, const R: usize>(
         &mut self,
         math: Calls<A>,
         f: &[Real<A>; 5],
         weight: Real<A>,
-    ) -> Gain<A> {
+        riders: &mut Riders<A, R>,
+    ) -> Gain<A, R> {
         let one = math.algebra().real(1.0);
         let (mut alpha, mut per_alpha) = (one, one);
         let (mut b, mut riding) = (*f, [one; R]);
@@ -154,22 +188,27 @@ impl<A: Algebra, const R: usize> Factors<A, R> {
                 (*self.u_mut(i, j), b[i]) = eliminate(j == FIRST, self.u(i, j), b[i], lambda, v);
             }
             for r in 0..R {
-                (self.riders[r][j], riding[r]) =
-                    eliminate(j == FIRST, self.riders[r][j], riding[r], lambda, v);
+                (riders[r][j], riding[r]) =
+                    eliminate(j == FIRST, riders[r][j], riding[r], lambda, v);
             }
             b[j] = v;
         }
-        Gain { direction: b, weight: weight * per_alpha }
+        Gain { direction: b, riding, weight: weight * per_alpha }
     }
 
     /// Makes U triangular again after a transport has mixed the four rows and columns from `FIRST`
     /// on: Thornton's weighted Gram-Schmidt. `rows` holds those columns of the new U, from row 0
     /// to the last that was mixed.
     #[inline(always)]
-    pub fn refactor<const FIRST: usize>(&mut self, math: Calls<A>, rows: &mut [[Real<A>; 4]]) {
+    pub fn refactor<const FIRST: usize, const R: usize>(
+        &mut self,
+        math: Calls<A>,
+        rows: &mut [[Real<A>; 4]],
+        riders: &mut Riders<A, R>,
+    ) {
         let a = math.algebra();
         let weights = array!(a, 4, |k| self.diagonal[FIRST + k]);
-        let mut riders = array!(a, R, |r| array!(a, 4, |k| self.riders[r][FIRST + k]));
+        let mut mixed = array!(a, R, |r| array!(a, 4, |k| riders[r][FIRST + k]));
         for j in (FIRST..FIRST + 4).rev() {
             let axis = rows[j];
             let weighted = array!(a, 4, |k| weights[k] * axis[k]);
@@ -182,7 +221,7 @@ impl<A: Algebra, const R: usize> Factors<A, R> {
                 *self.u_mut(i, j) = take_out(&mut rows[i], &axis, &weighted, scale);
             }
             for r in 0..R {
-                self.riders[r][j] = take_out(&mut riders[r], &axis, &weighted, scale);
+                riders[r][j] = take_out(&mut mixed[r], &axis, &weighted, scale);
             }
         }
     }

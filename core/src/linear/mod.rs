@@ -6,7 +6,7 @@ mod jacobian;
 mod symmetric;
 mod vector;
 
-pub use factors::{Factors, Gain};
+pub use factors::{Factors, Gain, Riders};
 pub use inverse::inverse;
 pub use jacobian::Jacobian;
 pub use symmetric::Symmetric;

@@ -33,6 +33,18 @@ impl<A: Algebra> Vector3<A> {
         self.x.mul_add(other.x, self.y.mul_add(other.y, self.z * other.z))
     }
 
+    /// The scalar product of the parts across the z axis.
+    #[inline(always)]
+    pub fn dot_xy(self, other: Self) -> Real<A> {
+        self.x.mul_add(other.x, self.y * other.y)
+    }
+
+    /// Each component without its sign.
+    #[inline(always)]
+    pub fn abs(self) -> Self {
+        Self { x: self.x.abs(), y: self.y.abs(), z: self.z.abs() }
+    }
+
     /// The vector product.
     #[inline(always)]
     pub fn cross(self, other: Self) -> Self {

@@ -14,6 +14,8 @@ use strum::{IntoStaticStr, VariantArray};
 pub struct Profile {
     /// For each site, one bit for each family that is approximate there.
     approximate: [u8; Site::ALL.len()],
+    /// The site that every call counts for, in a profile that [`Self::as_at`] has made.
+    pub(crate) borrower: Option<Site>,
     /// Whether subnormal numbers are flushed to zero.
     pub ftz: bool,
     /// How a track gets from one surface to the next.
@@ -24,6 +26,19 @@ pub struct Profile {
     pub combine: CombineKind,
     /// How its polar angle becomes a direction.
     pub direction: DirectionKind,
+    /// Whose arithmetic orders its hits, seeds it and lists its surfaces.
+    pub route: RouteKind,
+}
+
+/// The arithmetic of [routing](crate::route).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum RouteKind {
+    /// That of the fit.
+    #[default]
+    Own,
+    /// Exact `f64` on the host, so that only the fit differs from the reference.
+    F64,
 }
 
 /// A formulation of the transport.
@@ -76,11 +91,13 @@ impl Profile {
     /// The default, as a constant.
     pub const EXACT: Self = Self {
         approximate: [0; Site::ALL.len()],
+        borrower: None,
         ftz: false,
         stepper: StepperKind::Stable,
         filter: FilterKind::Stable,
         combine: CombineKind::Absolute,
         direction: DirectionKind::Theta,
+        route: RouteKind::Own,
     };
 
     /// Whether calls of `family` at `site` are approximate.
@@ -99,6 +116,18 @@ impl Profile {
     pub fn set_everywhere(&mut self, family: Family, approximate: bool) {
         for site in Site::with(family) {
             self.set(family, site, approximate);
+        }
+    }
+
+    /// The stable formulas, with the calls of every site as this profile has those of `site`. Routing
+    /// borrows the fit's helix and surfaces through it.
+    #[inline]
+    pub fn as_at(&self, site: Site) -> Self {
+        Self {
+            approximate: [self.approximate[site as usize]; _],
+            borrower: Some(site),
+            ftz: self.ftz,
+            ..Self::EXACT
         }
     }
 

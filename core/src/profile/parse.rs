@@ -95,6 +95,7 @@ impl Profile {
             ("filter", Self::EXACT.filter.names()),
             ("combine", Self::EXACT.combine.names()),
             ("direction", Self::EXACT.direction.names()),
+            ("route", Self::EXACT.route.names()),
         ];
         families.into_iter().chain(others).collect()
     }
@@ -126,6 +127,7 @@ impl Profile {
             "filter" => self.filter = Value::parse(value, role)?,
             "combine" => self.combine = Value::parse(value, role)?,
             "direction" => self.direction = Value::parse(value, role)?,
+            "route" => self.route = Value::parse(value, role)?,
             _ => {
                 let keys = Self::settings().into_iter().map(|(key, _)| key);
                 let presets = Self::PRESETS.map(|(name, _)| name);
@@ -162,7 +164,11 @@ impl fmt::Display for Profile {
         let formulas: Vec<_> = formulas.into_iter().flatten().collect();
         let preset = Self::PRESETS.iter().find(|(_, settings)| *settings == formulas.join(","));
         let formulas = preset.map_or(formulas, |(name, _)| vec![(*name).to_owned()]);
-        let others = [self.combine.setting("combine"), self.direction.setting("direction")];
+        let others = [
+            self.combine.setting("combine"),
+            self.direction.setting("direction"),
+            self.route.setting("route"),
+        ];
         f.write_str(
             &[arithmetic, formulas, others.into_iter().flatten().collect()].concat().join(","),
         )

@@ -53,10 +53,14 @@ pub enum Site {
     Filter,
     /// The backward filter, and the combination of the two.
     Smoother,
+    /// The order of the hits, and the seed that is made from them.
+    Seed,
+    /// The list of the surfaces that a track crosses.
+    Route,
 }
 
 impl Site {
-    /// Every site, in the order of a step.
+    /// Every site, those of the filter first and in the order of a step.
     pub const ALL: [Self; Self::COUNT] = variants();
 
     /// The sites that call `family` in some formulation.
@@ -93,6 +97,8 @@ impl Site {
             Self::EnergyLoss => ("energy loss and straggling", &[Sqrt, Div, Log]),
             Self::Filter => ("the forward filter", &[Div]),
             Self::Smoother => ("the backward filter and the combination", &[Div]),
+            Self::Seed => ("the order of the hits, and the seed", &[Trig, Sqrt, Div]),
+            Self::Route => ("the list of the surfaces that are crossed", &[Trig, Sqrt, Div]),
         }
     }
 }

@@ -18,6 +18,7 @@ use crate::linear::Vector3;
 use crate::math::Math;
 use crate::parameters::Direction;
 use crate::profile::Site;
+pub use crate::surface::Point;
 use crate::surface::Surface;
 use crate::{isolated, record};
 
@@ -69,18 +70,6 @@ pub struct Start<A: Algebra> {
     pub qop: Real<A>,
 }
 
-/// A point of a trajectory.
-#[derive(Clone, Copy)]
-pub struct Point<A: Algebra> {
-    /// r
-    pub position: Vector3<A>,
-    /// dr/ds
-    pub tangent: Vector3<A>,
-    /// d²r/ds²
-    pub curvature: Vector3<A>,
-}
-record!(Point { position, tangent, curvature });
-
 /// The derivative of a point by one parameter of the start, at a fixed path.
 #[derive(Clone, Copy)]
 #[allow(missing_docs)]
@@ -95,6 +84,8 @@ record!(Variation { position, tangent });
 pub struct Flight<A: Algebra> {
     /// The lanes that found the surface. The rest means nothing in the others.
     pub arrived: Mask<A>,
+    /// The path to it.
+    pub path: Real<A>,
     /// The point on the surface.
     pub end: Point<A>,
     /// φ and θ there.

@@ -127,6 +127,7 @@ impl<A: Algebra> Stepper<A> for RungeKutta {
         });
         Flight {
             arrived: progress.arrived,
+            path: progress.path,
             end: progress.point(field, qop),
             angles: angles_of(math, progress.tangent),
             rounding: Record::zero(math.algebra),

@@ -185,6 +185,7 @@ impl<A: Algebra> Stepper<A> for Helix<'_, A> {
         let angles = [phi + d_phi, theta + d_theta];
         Flight {
             arrived,
+            path: s,
             end: helix.point(&arc),
             angles,
             rounding: [d_phi - (angles[0] - phi), d_theta - (angles[1] - theta)],

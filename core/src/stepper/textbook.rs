@@ -78,6 +78,7 @@ impl<A: Algebra> Stepper<A> for TextbookHelix<'_, A> {
         };
         Flight {
             arrived,
+            path: s,
             end,
             angles: angles_of(math, end.tangent),
             rounding: Record::zero(math.algebra),

@@ -24,17 +24,10 @@ impl<'t, F: Float, G: FnMut(Type, Id, Id) -> Id> Visitor<Tracer<'t, F>> for Rena
 impl<F: Float> Tracer<'_, F> {
     /// A variable that starts as `value`.
     #[inline(never)]
-    pub(crate) fn variable_from(self, holds: Type, value: Id) -> Id {
+    fn variable_from(self, holds: Type, value: Id) -> Id {
         let variable = self.variable(holds);
         self.push(Statement::Assign(variable, value));
         variable
-    }
-
-    /// Gives `variable` a new value, and returns a copy of its old one.
-    pub(crate) fn replace(self, variable: Int, value: Int) -> Int {
-        let old = self.variable_from(Type::Int, variable.0);
-        self.push(Statement::Assign(variable.0, value.0));
-        Int(old)
     }
 
     pub(super) fn branch<R: Record<Self>>(self, flag: Id, old: R, block: impl FnOnce() -> R) -> R {

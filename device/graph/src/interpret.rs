@@ -137,6 +137,8 @@ impl<F: Float> Thread<'_, F> {
             }
             Op::IntMulAdd(a, b, c) => int(a).wrapping_mul(int(b)).wrapping_add(int(c)).into(),
             Op::IntLess(a, b) => (int(a) < int(b)).into(),
+            Op::RealToInt(x) => real(x).whole().into(),
+            Op::IntMin(a, b) => int(a).min(int(b)).into(),
             Op::IntToReal(x) => F::narrow(int(x).into()).pattern(),
         }
     }

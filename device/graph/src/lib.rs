@@ -81,6 +81,10 @@ pub enum Op {
     IntLess(Id, Id),
     /// An integer as a real.
     IntToReal(Id),
+    /// A whole real as an integer. Any other real gives some integer.
+    RealToInt(Id),
+    /// The lesser of two integers.
+    IntMin(Id, Id),
 }
 
 /// The position of a buffer among a kernel's.
@@ -96,6 +100,8 @@ pub struct Buffer {
     pub holds: Type,
     /// Whether the kernel writes it.
     pub written: bool,
+    /// Whether it mostly reads back once what it wrote, so that the cache may then let that go.
+    pub read_once: bool,
 }
 
 /// The element `index + offset` of a buffer. One, two or four neighbours are read or written at
@@ -155,13 +161,18 @@ impl Op {
     /// The values that it reads.
     pub fn operands(self) -> Vec<Id> {
         match self {
-            Self::Unary(_, a) | Self::Bits(_, a) | Self::Approximate(_, a) | Self::IntToReal(a) => {
+            Self::Unary(_, a)
+            | Self::Bits(_, a)
+            | Self::Approximate(_, a)
+            | Self::IntToReal(a)
+            | Self::RealToInt(a) => {
                 vec![a]
             }
             Self::Binary(_, a, b)
             | Self::Compare(_, a, b)
             | Self::Logic(_, a, b)
             | Self::Call(_, a, b)
+            | Self::IntMin(a, b)
             | Self::IntLess(a, b) => vec![a, b],
             Self::MulAdd(a, b, c) | Self::Select(a, b, c) | Self::IntMulAdd(a, b, c) => {
                 vec![a, b, c]
@@ -175,7 +186,9 @@ impl Op {
         match self {
             Self::Flag(_) | Self::Compare(..) | Self::Logic(..) | Self::IntLess(..) => Type::Flag,
             Self::Int(_) | Self::Size(_) | Self::IntMulAdd(..) => Type::Int,
-            Self::Item | Self::Lane | Self::Slot => Type::Int,
+            Self::Item | Self::Lane | Self::Slot | Self::RealToInt(_) | Self::IntMin(..) => {
+                Type::Int
+            }
             _ => Type::Real,
         }
     }

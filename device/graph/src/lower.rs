@@ -73,6 +73,8 @@ impl<'t> Lowering<'_, 't> {
             Op::Compare(op, a, b) => return vec![real(a).compare(op, real(b)).flag()],
             Op::Logic(op, a, b) => return vec![t.logic(op, one(a), one(b))],
             Op::IntMulAdd(a, b, c) => return vec![t.op(Op::IntMulAdd(one(a), one(b), one(c)))],
+            Op::RealToInt(x) => return vec![t.op(Op::RealToInt(word(x, 0)))],
+            Op::IntMin(a, b) => return vec![t.op(Op::IntMin(one(a), one(b)))],
             Op::IntLess(a, b) => return vec![t.op(Op::IntLess(one(a), one(b)))],
             Op::Flag(_) | Op::Int(_) | Op::Size(_) | Op::Item | Op::Lane | Op::Slot => {
                 return vec![t.op(op)];

@@ -104,6 +104,12 @@ impl Card {
         Ok(CurrentContext::set_current(&self.context)?)
     }
 
+    /// The bytes of its memory that no process holds.
+    pub fn free_memory(&self) -> Result<usize, CudaError> {
+        self.make_current()?;
+        Ok(cust::memory::mem_get_info()?.0)
+    }
+
     /// Has the driver compile `ptx` for this card. A refusal carries the compiler's log.
     pub fn load(&self, ptx: &str) -> Result<Module, CudaError> {
         self.make_current()?;

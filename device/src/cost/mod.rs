@@ -8,17 +8,17 @@ mod rates;
 mod sass;
 
 use helixfit_core::algebra::Float;
-use helixfit_core::batch::{Batch, GROUP, Tables};
-use helixfit_core::fit::Plan;
+use helixfit_core::batch::{self, Array, Attempt, GROUP, Lists, Stage};
 use helixfit_core::profile::Profile;
 pub use rates::{Bound, Rates, Time, cards};
 pub use sass::Mix;
 use serde::{Deserialize, Serialize};
 
-use crate::kernels::count_fit;
+use crate::graph::Executed;
+use crate::kernels::interpret;
 
-/// The buffers that all tracks share, and that so stay in the card's cache.
-const CACHED: [&str; 2] = ["surfaces", "slabs"];
+/// The buffers that stay in the card's cache, being shared by all tracks or used again by each.
+const CACHED: [Array; 3] = [Array::Geometry, Array::Hits, Array::Headings];
 
 /// At most this many groups of a batch are interpreted.
 const SAMPLED: usize = 8;
@@ -36,33 +36,32 @@ pub struct Work {
 }
 
 impl Work {
-    /// That of the fit of `batch`, from a few of its groups that are spread evenly over it.
-    pub fn of_fit<F: Float>(
-        profile: &Profile,
-        plan: Plan,
-        tables: &Tables<F>,
-        batch: &Batch<F>,
-    ) -> Self {
-        let (all, count) = (batch.groups.len(), batch.groups.len().min(SAMPLED));
-        if count == 0 {
-            return Self::default();
-        }
-        let chosen = || (0..count).map(|n| (2 * n + 1) * all / (2 * count));
-        let seeds: Vec<_> = batch.seeds.chunks(batch.seeds.len() / all).collect();
-        let mut sample = batch.clone();
-        sample.groups = chosen().map(|group| batch.groups[group]).collect();
-        sample.seeds = chosen().flat_map(|group| seeds[group]).copied().collect();
+    /// That of these `stages` of `work`, from a few of its groups that are spread evenly over it.
+    /// Also returns the surfaces that those tracks list, on average.
+    pub fn of<F: Float>(stages: &[Stage], profile: &Profile, work: batch::Work<F>) -> (Self, f64) {
+        let (all, count) = (work.attempt.groups(), work.attempt.groups().min(SAMPLED));
+        let chosen = (0..count).map(|n| (2 * n + 1) * all / (2 * count));
+        let entries = chosen.flat_map(|group| &work.attempt.entries[group * GROUP..][..GROUP]);
+        let sample = Attempt { entries: entries.copied().collect(), ..work.attempt.clone() };
+        let (mut lists, mut total) = (Lists::default(), Self::default());
+        let counted = Stage::ALL.map(|stage| {
+            interpret(stage, profile, batch::Work { attempt: &sample, ..work }, &mut lists)
+        });
 
-        let (_, executed) = count_fit(profile, plan, tables, &sample);
-        let rows = |batch: &Batch<F>| batch.groups.iter().map(|g| f64::from(g.rows)).sum::<f64>();
-        // Long groups count for more tracks, and each group as a full one.
-        let tracks = (all * GROUP) as f64 * rows(&sample) / rows(batch);
-        let streamed = executed.bytes.iter().filter(|(buffer, _)| !CACHED.contains(buffer));
-        Self {
-            mix: Mix::of(&executed.operations, executed.double) * (GROUP as f64 / tracks),
-            bytes: streamed.map(|(_, &bytes)| bytes as f64).sum::<f64>() / tracks,
-            code: Mix::of(&executed.reached, executed.double).total(),
+        // Each group counts as a full one.
+        let lanes = sample.entries.len().max(1) as f64;
+        for Executed { double, operations, reached, bytes } in
+            stages.iter().map(|&stage| &counted[stage as usize])
+        {
+            let streamed =
+                bytes.iter().filter(|(buffer, _)| !CACHED.map(Array::name).contains(buffer));
+            total.mix = total.mix + Mix::of(operations, *double) * (GROUP as f64 / lanes);
+            total.bytes += streamed.map(|(_, &bytes)| bytes as f64).sum::<f64>() / lanes;
+            total.code = total.code.max(Mix::of(reached, *double).total());
         }
+        let steps: Vec<_> =
+            (0..sample.entries.len()).filter_map(|lane| lists.steps(lane)).collect();
+        (total, steps.iter().sum::<usize>() as f64 / steps.len().max(1) as f64)
     }
 
     /// The same for one of a track's `steps`.

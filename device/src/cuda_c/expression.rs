@@ -48,6 +48,8 @@ impl Printer<'_> {
             Op::Call(Call::Log, ..) => format!("log{f}({a})"),
             Op::Call(Call::Tanh, ..) => format!("tanh{f}({a})"),
             Op::IntMulAdd(..) => format!("{a} * {b} + {c}"),
+            Op::RealToInt(_) => format!("__{}2uint_rz({a})", self.type_name(Type::Real)),
+            Op::IntMin(..) => format!("min({a}, {b})"),
             Op::IntToReal(_) => format!("{}({a})", self.type_name(Type::Real)),
         }
     }

@@ -54,6 +54,8 @@ impl Emitter<'_> {
             Op::Call(call, ..) => panic!("PTX has no {call:?}: print this program as CUDA C++"),
             Op::IntMulAdd(..) => "mad.lo.u32".into(),
             Op::IntLess(..) => "setp.lt.u32".into(),
+            Op::RealToInt(_) => format!("cvt.rzi.u32.{real}"),
+            Op::IntMin(..) => "min.u32".into(),
             Op::IntToReal(_) => format!("cvt.rn.{real}.u32"),
         };
         put!(self, "{mnemonic} {result}, {}", operands.join(", "));

@@ -10,7 +10,7 @@ use std::fmt::Write;
 
 pub use architecture::{Architecture, UnknownArchitecture};
 
-use crate::graph::{Address, Id, Program, Statement, Type};
+use crate::graph::{Address, Buffer, Id, Program, Statement, Type};
 
 /// The threads of a block.
 pub const BLOCK: u32 = 128;
@@ -138,9 +138,11 @@ impl Emitter<'_> {
                     );
                 }
                 Statement::Load(ids, address) => {
-                    // What a kernel wrote itself, it mostly reads once. The cache may then let it go.
-                    let cache =
-                        if self.program.buffers[address.buffer.0].written { ".lu" } else { ".nc" };
+                    let cache = match self.program.buffers[address.buffer.0] {
+                        Buffer { written: false, .. } => ".nc",
+                        Buffer { read_once: true, .. } => ".lu",
+                        _ => "",
+                    };
                     let (suffix, registers, place) = self.access(address, ids);
                     put!(self, "ld.global{cache}{suffix} {registers}, {place}");
                 }

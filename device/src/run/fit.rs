@@ -1,156 +1,227 @@
-//! Fitting batches on a card.
+//! Routing and fitting batches on a card.
 
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::marker::PhantomData;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use bytemuck::{Pod, cast_slice};
 use helixfit_core::algebra::Float;
-use helixfit_core::batch::{Batch, GROUP, Output, Tables};
-use helixfit_core::fit::{Plan, scratch_width};
+use helixfit_core::batch::{Array, Attempt, Extent, GROUP, Lists, Stage, Tables, Work};
+use helixfit_core::fit::Plan;
 use helixfit_core::profile::Profile;
 
-use super::{Kernel, Launch, Part, Workspace};
-use crate::kernels::{self, group_table};
-use crate::{Card, CudaError};
+use super::allowance::share;
+use super::{Kernel, Launch, Region, Workspace};
+use crate::{Card, CudaError, kernels};
 
-/// The most scratch memory of one launch. Tracks that would need more run on fewer warps.
-const SCRATCH_BYTES: usize = 1 << 30;
+/// The arrays of a batch.
+const BATCH: [Array; 3] = [Array::Readings, Array::Sensors, Array::Seeds];
 
-/// The fit for one profile and one detector. Any number of threads may use it at once, each with a
-/// stream of its own.
+/// A thread's share of the card's memory goes in so many parts to the results, to scratch, and to
+/// the batch and the slack with which buffers grow.
+const PARTS: usize = 3;
+
+/// The kernels for one profile and one detector. Any number of threads may use them at once, each
+/// through a [`CudaSession`].
 pub struct CudaFit<F> {
-    idle: Mutex<Vec<Workspace>>,
-    /// Holds the tables of surfaces and slabs, in these parts.
-    resident: (Mutex<Workspace>, [Part; 2]),
-    constants: Vec<F>,
-    plan: Plan,
-    scratch_width: usize,
-    /// Last, since its card must outlive the workspaces.
-    kernel: Kernel,
+    /// Holds the geometry, in this region.
+    resident: (Mutex<Workspace>, Region),
+    profile: Profile,
+    format: PhantomData<F>,
+    /// By plan and by stage. Each is compiled when it is first needed.
+    kernels: [[OnceLock<Result<Kernel, CudaError>>; 2]; 3],
+    /// Last, since it must outlive the workspace.
+    card: Arc<Card>,
+}
+
+/// One thread's memory on the card. It can serve one [`CudaFit`] after another.
+pub struct CudaSession {
+    batch: Workspace,
+    attempt: Workspace,
+    /// Where each array is.
+    regions: [Option<Region>; Array::ALL.len()],
+    /// The most warps that the scratch memory has room for.
+    slots: u32,
+    /// Last, since it must outlive the workspaces.
+    card: Arc<Card>,
+}
+
+impl CudaSession {
+    /// One without memory yet.
+    pub fn new(card: &Arc<Card>) -> Result<Self, CudaError> {
+        card.make_current()?;
+        let (batch, attempt) = (Workspace::new()?, Workspace::new()?);
+        Ok(Self { batch, attempt, regions: [None; _], slots: 0, card: card.clone() })
+    }
+
+    fn note(&mut self, arrays: impl IntoIterator<Item = Array>, regions: Vec<Region>) {
+        for (array, region) in arrays.into_iter().zip(regions) {
+            self.regions[array as usize] = Some(region);
+        }
+    }
+
+    /// Starts to copy the batch of `work` to the card.
+    pub fn load<F: Pod>(&mut self, work: Work<F>) -> Result<(), CudaError> {
+        self.card.make_current()?;
+        self.attempt.wait()?;
+        let inputs = BATCH.map(|array| cast_slice(work.given(array).expect("the batch has it")));
+        let regions = self.batch.lay_out(&inputs, &[])?;
+        self.note(BATCH, regions);
+        Ok(())
+    }
+
+    /// Waits for the kernels, and copies these `arrays` into `lists`, which has room for them.
+    pub fn fetch<F: Pod>(
+        &mut self,
+        arrays: &[Array],
+        lists: &mut Lists<F>,
+    ) -> Result<(), CudaError> {
+        self.card.make_current()?;
+        for &array in arrays {
+            let region = self.regions[array as usize].expect("an attempt has been prepared");
+            self.attempt.fetch(region, lists[array].as_flattened_mut())?;
+        }
+        self.attempt.wait()
+    }
 }
 
 impl<F: Float + Pod> CudaFit<F> {
-    /// Traces and compiles the fit.
-    pub fn new(
-        card: &Arc<Card>,
-        profile: &Profile,
-        plan: Plan,
-        tables: Tables<F>,
-    ) -> Result<Self, CudaError> {
-        let kernel = Kernel::new(card, &kernels::fit::<F>(profile, plan))?;
-        Self::with_kernel(kernel, profile, plan, tables)
+    /// Copies the geometry to the card.
+    pub fn new(card: &Arc<Card>, profile: &Profile, tables: &Tables<F>) -> Result<Self, CudaError> {
+        card.make_current()?;
+        let mut workspace = Workspace::new()?;
+        let ([geometry], []) = workspace.fill([cast_slice(tables.geometry.as_flattened())], [])?;
+        workspace.wait()?;
+        Ok(Self {
+            resident: (workspace.into(), geometry),
+            profile: *profile,
+            format: PhantomData,
+            kernels: Default::default(),
+            card: card.clone(),
+        })
     }
 
-    /// The same with the kernel as another compiler made it.
+    /// Takes the fit of this `plan` as another compiler made it.
     ///
     /// # Safety
     ///
     /// `ptx` must be built from [`kernels::fit_with_library`] for this format, profile and plan.
     #[allow(unsafe_code)]
-    pub unsafe fn from_ptx(
-        card: &Arc<Card>,
-        profile: &Profile,
-        plan: Plan,
-        tables: Tables<F>,
-        ptx: &str,
-    ) -> Result<Self, CudaError> {
-        let kernel = Kernel::from_ptx(card, &kernels::fit_with_library::<F>(profile, plan), ptx)?;
-        Self::with_kernel(kernel, profile, plan, tables)
+    pub unsafe fn adopt(&mut self, plan: Plan, ptx: &str) -> Result<(), CudaError> {
+        let program = kernels::fit_with_library::<F>(&self.profile, plan);
+        let kernel = Kernel::from_ptx(&self.card, &program, ptx)?;
+        self.kernels[plan as usize][Stage::Fit as usize] = Ok(kernel).into();
+        Ok(())
     }
 
-    /// `kernel` must be the fit for this profile and plan.
-    fn with_kernel(
-        kernel: Kernel,
-        profile: &Profile,
-        plan: Plan,
-        tables: Tables<F>,
-    ) -> Result<Self, CudaError> {
-        kernel.card().make_current()?;
-        let mut workspace = Workspace::new()?;
-        let rows = [&tables.surfaces, &tables.slabs].map(|table| cast_slice(table.as_flattened()));
-        let (parts, []) = workspace.fill(rows, [])?;
-        workspace.stream.synchronize()?;
-        Ok(Self {
-            idle: Mutex::default(),
-            resident: (workspace.into(), parts),
-            constants: tables.constants.concat(),
-            plan,
-            scratch_width: scratch_width(profile.filter, plan),
-            kernel,
-        })
+    /// The compiled kernel of one stage.
+    pub fn kernel(&self, stage: Stage, plan: Plan) -> Result<&Kernel, CudaError> {
+        // Routing is the same with states as without.
+        let plan = if stage == Stage::Route { plan.min(Plan::Thorough) } else { plan };
+        let compile = || Kernel::new(&self.card, &kernels::stage::<F>(stage, &self.profile, plan));
+        self.kernels[plan as usize][stage as usize]
+            .get_or_init(compile)
+            .as_ref()
+            .map_err(Clone::clone)
     }
 
-    /// The compiled kernel.
-    pub fn kernel(&self) -> &Kernel {
-        &self.kernel
+    /// The bytes that one lane needs in `attempt`, for its results and for scratch.
+    fn bytes(&self, attempt: &Attempt) -> [usize; 2] {
+        let mut rows = [1, 1];
+        for array in Array::ALL {
+            match array.extent(attempt, self.profile.filter) {
+                Extent::Given => {}
+                Extent::Kept(kept) => rows[0] += kept,
+                Extent::Scratch(scratch) => rows[1] += scratch,
+            }
+        }
+        rows.map(|rows| rows * size_of::<[F; 4]>())
     }
 
-    /// Copies `batch` to the card, fits it, and copies the results back.
-    #[allow(unsafe_code)]
-    pub fn fit(&self, batch: &Batch<F>, output: &mut Output<F>) -> Result<(), CudaError> {
-        output.make_room(batch, self.plan);
-        self.with(batch, |workspace, launch| {
-            // SAFETY: `with` laid the batch out.
-            unsafe { self.kernel.start(workspace, launch) }?;
-            let &[.., outcomes, states] = &launch.buffers[..] else { unreachable!() };
-            workspace.fetch(outcomes, output.outcomes.as_flattened_mut())?;
-            workspace.fetch(states, output.states.as_flattened_mut())
-        })
+    /// The most lanes that an `attempt` may have, if so many `threads` share the card.
+    pub fn room(&self, attempt: &Attempt, threads: usize) -> Result<usize, CudaError> {
+        let lanes = share(&self.card, threads)? / PARTS / self.bytes(attempt)[0];
+        Ok((lanes / GROUP).max(1) * GROUP)
     }
 
-    /// The kernel's time on `batch`, once that is on the card.
-    #[allow(unsafe_code)]
-    pub fn time(&self, batch: &Batch<F>, repeats: usize) -> Result<Vec<Duration>, CudaError> {
-        // SAFETY: `with` laid the batch out.
-        self.with(batch, |workspace, launch| unsafe {
-            self.kernel.time(workspace, launch, repeats)
-        })
-    }
-
-    /// Runs `work` with `batch` on its way to the card.
-    fn with<T>(
+    /// Lays out the arrays of `attempt`, and starts to copy its entries. If it has been `routed`
+    /// elsewhere, routing's results are copied too.
+    pub fn prepare(
         &self,
-        batch: &Batch<F>,
-        work: impl FnOnce(&mut Workspace, &Launch<F>) -> Result<T, CudaError>,
-    ) -> Result<T, CudaError> {
-        self.kernel.card().make_current()?;
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let spare = idle().pop();
-        let mut workspace = spare.map_or_else(Workspace::new, Ok)?;
-
-        let bytes = |columns: usize| columns * GROUP * size_of::<F>();
-        let (groups, rows) = group_table(&batch.groups);
-        let (items, slot) = (groups.len() as u32, bytes(rows as usize * self.scratch_width));
-        let slots = self.kernel.slots(items, (SCRATCH_BYTES / slot.max(1)) as u32);
-        let [outcomes, states] = Output::columns(batch, self.plan);
-        if states.max(batch.steps.len()) * GROUP > u32::MAX as usize {
-            return Err(CudaError::OutOfMemory);
+        session: &mut CudaSession,
+        attempt: &Attempt,
+        routed: Option<&Lists<F>>,
+        threads: usize,
+    ) -> Result<(), CudaError> {
+        self.card.make_current()?;
+        let limit = share(&self.card, threads)? / PARTS / (self.bytes(attempt)[1] * GROUP);
+        let stages = &Stage::ALL[usize::from(routed.is_some())..];
+        session.slots = 0;
+        for &stage in stages {
+            let slots =
+                self.kernel(stage, attempt.plan)?.slots(attempt.groups() as u32, limit as u32);
+            session.slots = session.slots.max(slots);
         }
 
-        let inputs = [
-            cast_slice(&groups),
-            cast_slice(&batch.links),
-            cast_slice(batch.seeds.as_flattened()),
-            cast_slice(batch.steps.as_flattened()),
-        ];
-        let (inputs, others) =
-            workspace.fill(inputs, [slot * slots as usize, bytes(outcomes), bytes(states)])?;
+        let entries: Vec<[u32; 4]> = attempt.entries.iter().map(|entry| entry.words()).collect();
+        let (mut copied, mut inputs) = (vec![Array::Entries], vec![cast_slice(&entries)]);
+        if let Some(lists) = routed {
+            copied.extend(Stage::Route.results());
+            inputs.extend(
+                copied[1..].iter().map(|&array| cast_slice::<_, u8>(lists[array].as_flattened())),
+            );
+        }
+        let others = Array::ALL.into_iter().filter(|array| !copied.contains(array));
+        let sized = others.filter_map(|array| match array.extent(attempt, self.profile.filter) {
+            Extent::Given => None,
+            Extent::Scratch(rows) => Some((array, rows * session.slots as usize * GROUP)),
+            Extent::Kept(rows) => Some((array, rows * attempt.entries.len())),
+        });
+        let (others, sizes): (Vec<_>, Vec<_>) =
+            sized.map(|(array, rows)| (array, rows * size_of::<[F; 4]>())).unzip();
+        let regions = session.attempt.lay_out(&inputs, &sizes)?;
+        session.note(copied.into_iter().chain(others), regions);
+        session.note([Array::Geometry], vec![self.resident.1]);
+        session.batch.wait()
+    }
+
+    /// Starts one stage.
+    ///
+    /// # Safety
+    ///
+    /// `session` must have loaded the batch of `work` and have been prepared by this fit for its
+    /// attempt. The entries must be those of that batch, and its addresses those of this geometry. The
+    /// fit must follow routing, or be given routing's results for this attempt.
+    #[allow(unsafe_code)]
+    pub unsafe fn start(
+        &self,
+        session: &mut CudaSession,
+        stage: Stage,
+        work: Work<F>,
+    ) -> Result<(), CudaError> {
+        self.card.make_current()?;
+        let (kernel, items) =
+            (self.kernel(stage, work.attempt.plan)?, work.attempt.groups() as u32);
         let launch = Launch {
             items,
-            slots,
-            buffers: [&inputs[..], &self.resident.1, &others].concat(),
-            sizes: vec![rows],
-            constants: self.constants.clone(),
+            slots: kernel.slots(items, session.slots),
+            buffers: session.regions.map(|region| region.expect("it has been prepared")).into(),
+            sizes: kernels::sizes(work).into(),
+            constants: work.tables.constants.concat(),
         };
-        let result = work(&mut workspace, &launch)?;
-        idle().push(workspace);
-        Ok(result)
+        // SAFETY: the regions are in the order and of the sizes that `Array` gives the kernel too.
+        unsafe { kernel.start(&mut session.attempt, &launch) }
     }
 }
 
 impl<F> Drop for CudaFit<F> {
     fn drop(&mut self) {
-        // The workspaces are freed through whichever context is this thread's.
-        let _ = self.kernel.card().make_current();
+        // The workspace is freed through whichever context is this thread's.
+        let _ = self.card.make_current();
+    }
+}
+
+impl Drop for CudaSession {
+    fn drop(&mut self) {
+        let _ = self.card.make_current();
     }
 }

@@ -43,10 +43,10 @@ impl<F: Float + Pod> CudaFunction<F> {
             sizes: Vec::new(),
             constants: Vec::new(),
         };
-        // SAFETY: a workspace pads each part to 256 bytes, and so to whole items.
+        // SAFETY: a workspace pads each region to 256 bytes, and so to whole items.
         unsafe { self.kernel.start(&mut self.workspace, &launch) }?;
-        for (part, result) in outputs.into_iter().zip(results).take(self.function.results()) {
-            self.workspace.fetch(part, result)?;
+        for (region, result) in outputs.into_iter().zip(results).take(self.function.results()) {
+            self.workspace.fetch(region, result)?;
         }
         Ok(())
     }

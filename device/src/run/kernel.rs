@@ -10,7 +10,7 @@ use cust::module::Module;
 use helixfit_core::algebra::Float;
 use helixfit_core::batch::GROUP;
 
-use super::{Part, Workspace};
+use super::{Region, Workspace};
 use crate::graph::Program;
 use crate::ptx::{self, Architecture, BLOCK};
 use crate::{Card, CudaError};
@@ -46,7 +46,7 @@ pub struct Launch<F> {
     /// The most warps that may run at once: one for each slot of scratch memory.
     pub slots: u32,
     /// The program's buffers.
-    pub buffers: Vec<Part>,
+    pub buffers: Vec<Region>,
     /// Its sizes.
     pub sizes: Vec<u32>,
     /// Its constants.
@@ -118,7 +118,7 @@ impl Kernel {
         let [buffers, sizes, constants] = self.shape;
         let counter = workspace.counter();
         let mut parameters = vec![pointer(&counter), pointer(&launch.items)];
-        parameters.extend(launch.buffers[..buffers].iter().map(|part| pointer(&part.address)));
+        parameters.extend(launch.buffers[..buffers].iter().map(|region| pointer(&region.address)));
         parameters.extend(launch.sizes[..sizes].iter().map(pointer));
         parameters.extend(F::words(&launch.constants)[..constants].iter().map(pointer));
 

@@ -1,13 +1,15 @@
 //! Running kernels on a card.
 
+mod allowance;
 mod fit;
 mod function;
 mod kernel;
 mod stopwatch;
 mod workspace;
 
-pub use fit::CudaFit;
+pub use allowance::limit_memory;
+pub use fit::{CudaFit, CudaSession};
 pub use function::CudaFunction;
 pub use kernel::{Kernel, Launch};
 pub use stopwatch::time_function;
-pub use workspace::{Part, Workspace};
+pub use workspace::{Region, Workspace};

@@ -1,5 +1,7 @@
 //! Memory on the card that is used again from one launch to the next, with a stream of its own.
 
+use std::array::from_fn;
+
 use bytemuck::Pod;
 use cust::memory::{AsyncCopyDestination, DeviceBuffer, LockedBuffer};
 use cust::stream::{Stream, StreamFlags};
@@ -14,7 +16,7 @@ const COUNTER_BYTES: usize = 4;
 
 /// One array in a [`Workspace`].
 #[derive(Clone, Copy, Debug)]
-pub struct Part {
+pub struct Region {
     /// Where it is in the card's memory.
     pub(super) address: u64,
     start: usize,
@@ -44,48 +46,65 @@ impl Workspace {
     }
 
     /// Starts to copy `inputs` to the card, and makes room behind them for arrays of the sizes in
-    /// `others`, which hold anything. The parts of an earlier call are gone.
-    #[allow(unsafe_code)]
+    /// `others`, which hold anything. The regions of an earlier call are gone.
     pub fn fill<const I: usize, const O: usize>(
         &mut self,
         inputs: [&[u8]; I],
         others: [usize; O],
-    ) -> Result<([Part; I], [Part; O]), CudaError> {
+    ) -> Result<([Region; I], [Region; O]), CudaError> {
+        let regions = self.lay_out(&inputs, &others)?;
+        Ok((from_fn(|i| regions[i]), from_fn(|i| regions[I + i])))
+    }
+
+    /// The same for any numbers of them. The regions of the `inputs` come first.
+    #[allow(unsafe_code)]
+    pub fn lay_out(
+        &mut self,
+        inputs: &[&[u8]],
+        others: &[usize],
+    ) -> Result<Vec<Region>, CudaError> {
         let mut end = ALIGNMENT;
-        let mut place = |bytes: usize| {
+        let sizes = inputs.iter().map(|input| input.len()).chain(others.iter().copied());
+        let place = |bytes: usize| {
             let start = end;
             end += bytes.next_multiple_of(ALIGNMENT);
-            Part { address: 0, start, bytes }
+            Region { address: 0, start, bytes }
         };
-        let parts = (inputs.map(|input| place(input.len())), others.map(place));
-        let copied = parts.1.first().map_or(end, |part| part.start);
+        let mut regions: Vec<_> = sizes.map(place).collect();
+        let copied = regions.get(inputs.len()).map_or(end, |region| region.start);
 
-        self.stream.synchronize()?;
+        self.wait()?;
         if self.card.len() < end {
             self.card = DeviceBuffer::zeroed(0)?;
             // SAFETY: any bytes are valid `u8`s, and a kernel writes an array before it reads it.
             self.card = unsafe { DeviceBuffer::uninitialized(end + end / 8) }?;
         }
         self.reserve_pinned(copied)?;
-        for (part, input) in parts.0.iter().zip(inputs) {
-            self.pinned[part.start..][..part.bytes].copy_from_slice(input);
+        for (region, input) in regions.iter().zip(inputs) {
+            self.pinned[region.start..][..region.bytes].copy_from_slice(input);
         }
         // SAFETY: both buffers are changed or freed only after the stream has been waited for.
         unsafe { self.card.index(..copied).async_copy_from(&self.pinned[..copied], &self.stream) }?;
-        let placed = |part: Part| Part { address: self.counter() + part.start as u64, ..part };
-        Ok((parts.0.map(placed), parts.1.map(placed)))
+        regions.iter_mut().for_each(|region| region.address = self.counter() + region.start as u64);
+        Ok(regions)
     }
 
-    /// Waits for the stream, and copies `part` into `to`, which has its size.
+    /// Waits until all that was started in it is done.
+    pub fn wait(&self) -> Result<(), CudaError> {
+        Ok(self.stream.synchronize()?)
+    }
+
+    /// Waits for the stream, and copies `region` into `to`, which has its size.
     #[allow(unsafe_code)]
-    pub fn fetch<T: Pod>(&mut self, part: Part, to: &mut [T]) -> Result<(), CudaError> {
-        if part.bytes == 0 {
+    pub fn fetch<T: Pod>(&mut self, region: Region, to: &mut [T]) -> Result<(), CudaError> {
+        if region.bytes == 0 {
             return Ok(());
         }
-        self.stream.synchronize()?;
-        self.reserve_pinned(part.bytes)?;
-        let (from, pinned) =
-            (self.card.index(part.start..part.start + part.bytes), &mut self.pinned[..part.bytes]);
+        self.reserve_pinned(region.bytes)?;
+        let (from, pinned) = (
+            self.card.index(region.start..region.start + region.bytes),
+            &mut self.pinned[..region.bytes],
+        );
         // SAFETY: the copy is waited for at once.
         unsafe { from.async_copy_to(pinned, &self.stream) }?;
         self.stream.synchronize()?;
@@ -106,6 +125,7 @@ impl Workspace {
 
     fn reserve_pinned(&mut self, bytes: usize) -> Result<(), CudaError> {
         if self.pinned.len() < bytes {
+            self.wait()?;
             self.pinned = LockedBuffer::new(&0, bytes + bytes / 8)?;
         }
         Ok(())

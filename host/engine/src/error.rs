@@ -24,6 +24,16 @@ pub enum Error {
     /// Columns were given to a fitter of another detector.
     #[error("these tracks were put into columns for another detector than the fitter's")]
     OtherDetector,
+    /// The table of the detector's surfaces and material is longer than a kernel can address.
+    #[error(
+        "the detector needs a table of {rows} rows, and {limit} is the most; a surface takes about 25, and a bin of material one"
+    )]
+    DetectorTooLarge {
+        /// What it needs.
+        rows: usize,
+        /// What a kernel can address.
+        limit: usize,
+    },
     /// An option is out of its range.
     #[error("{name} is {value}, but must be {range}")]
     Option {

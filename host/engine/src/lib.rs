@@ -6,7 +6,7 @@
 pub mod backend;
 mod error;
 pub mod fit;
-pub mod navigate;
+mod geometry;
 mod pool;
 
 pub use backend::Spec;

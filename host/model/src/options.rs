@@ -60,6 +60,8 @@ pub struct Options {
     pub chi2_cut: Option<f64>,
     /// Whether to return the states on every surface.
     pub states: bool,
+    /// x and y in mm of the line along z that perigees refer to.
+    pub beam_line: [f64; 2],
 }
 
 impl Default for Options {
@@ -73,6 +75,7 @@ impl Default for Options {
             passes: 1,
             chi2_cut: None,
             states: false,
+            beam_line: [0.0; 2],
         }
     }
 }
@@ -106,6 +109,7 @@ impl Options {
             (low..=high).contains(&value).then_some(()).ok_or(error)
         };
         self.field.iter().try_for_each(|&tesla| within("the field in tesla", tesla, -1e3, 1e3))?;
+        self.beam_line.iter().try_for_each(|&mm| within("the beam line in mm", mm, -1e5, 1e5))?;
         within("momentum", self.momentum, 0.01, 1e6)?;
         within("inflate", self.inflate, 1e-12, 1e12)?;
         within("passes", self.passes.into(), 1.0, MAX_PASSES.into())?;

@@ -171,6 +171,12 @@ impl Tracks {
         added.ordered(track.ordered).seed(track.seed).particle(track.truth);
     }
 
+    /// The same without its truth, which a fit never reads.
+    pub fn push_without_truth(&mut self, track: &Track) {
+        let measurements = track.measurements.iter().map(|m| Measurement { truth: None, ..*m });
+        self.add(track.event, track.id, measurements).ordered(track.ordered).seed(track.seed);
+    }
+
     /// Removes every track, and keeps the memory.
     pub fn clear(&mut self) {
         self.events.clear();

@@ -5,6 +5,7 @@ use clap::{Args, ValueEnum};
 use helixfit::Spec;
 use helixfit::backend::Backend;
 use helixfit_core::algebra::Ff32;
+use helixfit_core::batch::Stage;
 use helixfit_core::fit::Plan;
 use helixfit_core::profile::Profile;
 use helixfit_device::ptx::Architecture;
@@ -13,7 +14,7 @@ use helixfit_device::{cuda_c, kernels, ptx};
 use super::Ending;
 use super::output::{print, warn};
 
-/// Print the fit's kernel as PTX. It needs no card
+/// Print a kernel of the fit as PTX. It needs no card
 #[derive(Args)]
 #[command(after_help = "Example:\n  helixfit ptx -b cuda-f32:fast --arch sm_90 > fit.ptx")]
 pub struct Ptx {
@@ -44,20 +45,31 @@ pub struct Target {
     /// How much the kernel does
     #[arg(long, value_enum, default_value_t = Work::Quick)]
     plan: Work,
+    /// Which of the two kernels
+    #[arg(long, value_enum, default_value_t = Kernel::Fit)]
+    stage: Kernel,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Kernel {
+    /// The filter and the smoother
+    Fit,
+    /// The order of the hits, the seed and the list of surfaces
+    Route,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Work {
     /// One pass
     Quick,
-    /// For --passes, --chi2-cut and wires
+    /// For --passes, --chi2-cut, wires and hard tracks
     Thorough,
     /// For --states
     States,
 }
 
 impl Target {
-    fn kernel(&self, spec: &Spec) -> Result<(Profile, Plan)> {
+    fn kernel(&self, spec: &Spec) -> Result<(Stage, Profile, Plan)> {
         ensure!(spec.widths().is_none(), "bits is emulated on the CPU, and has no kernel");
         let (profile, notice) = self.arch.adapt(spec.profile());
         notice.into_iter().for_each(warn);
@@ -66,27 +78,31 @@ impl Target {
             Work::Thorough => Plan::Thorough,
             Work::States => Plan::WithStates,
         };
-        Ok((profile, plan))
+        let stage = match self.stage {
+            Kernel::Fit => Stage::Fit,
+            Kernel::Route => Stage::Route,
+        };
+        Ok((stage, profile, plan))
     }
 
     pub fn ptx(&self, spec: &Spec) -> Result<String> {
-        let (profile, plan) = self.kernel(spec)?;
+        let (stage, profile, plan) = self.kernel(spec)?;
         let trace = match spec.backend().on_cpu() {
-            Backend::CpuF32 => kernels::fit::<f32>,
-            Backend::CpuFf32 => kernels::fit::<Ff32>,
-            _ => kernels::fit::<f64>,
+            Backend::CpuF32 => kernels::stage::<f32>,
+            Backend::CpuFf32 => kernels::stage::<Ff32>,
+            _ => kernels::stage::<f64>,
         };
-        Ok(ptx::emit(&trace(&profile, plan), self.arch))
+        Ok(ptx::emit(&trace(stage, &profile, plan), self.arch))
     }
 
     fn cuda(&self, spec: &Spec) -> Result<String> {
-        let (profile, plan) = self.kernel(spec)?;
+        let (stage, profile, plan) = self.kernel(spec)?;
         if profile.ftz {
             warn("C++ cannot ask for ftz; give nvcc --ftz=true");
         }
         Ok(cuda_c::emit(&match spec.backend().is_single() {
-            true => kernels::fit_with_library::<f32>(&profile, plan),
-            false => kernels::fit_with_library::<f64>(&profile, plan),
+            true => kernels::stage_with_library::<f32>(stage, &profile, plan),
+            false => kernels::stage_with_library::<f64>(stage, &profile, plan),
         }))
     }
 }

@@ -37,6 +37,9 @@ Exit status: 0; 1 when a check fails; 2 for bad input or usage.";
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// The most of a card's memory to use for tracks [default: half of what is free]
+    #[arg(long, global = true, value_name = "MB", value_parser = clap::value_parser!(u32).range(64..))]
+    card_memory: Option<u32>,
 }
 
 #[derive(Subcommand)]
@@ -72,7 +75,11 @@ enum Ending {
 fn run(arguments: &ArgMatches) -> Result<Ending> {
     clashes::check(arguments)?;
     input::check_threads_of_environment()?;
-    match Cli::from_arg_matches(arguments)?.command {
+    let Cli { command, card_memory } = Cli::from_arg_matches(arguments)?;
+    if let Some(megabytes) = card_memory {
+        helixfit::backend::limit_card_memory(megabytes as usize * 1_000_000);
+    }
+    match command {
         Command::Fit(command) => command.run(),
         Command::Compare(command) => command.run(),
         Command::Explain(command) => command.run(),

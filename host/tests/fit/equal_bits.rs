@@ -1,16 +1,20 @@
 //! One profile gives the same bits on every backend, whatever a track's neighbours are.
 
 use helixfit::event::Coordinate;
-use helixfit::{Fit, Fitter, Spec};
-use helixfit_core::algebra::Float;
-use helixfit_core::batch::{Batch, Output, Results, Tables, give};
+use helixfit::{Fit, Fitter, Spec, Tracks};
+use helixfit_core::algebra::{Float, Portable, Real, Record};
+use helixfit_core::batch::{self, Array, Attempt, Lists, give};
+use helixfit_core::fit::{Outcome, Plan, SurfaceState};
+use helixfit_core::itinerary::{Itinerary, Stop, Summary};
 use helixfit_cpu::{Precision, Simd};
-use helixfit_device::kernels::interpret_fit;
+use helixfit_device::kernels::interpret;
+use helixfit_engine::fit::Packed;
 
 use crate::outliers::{chamber, displace};
 use crate::stage::Stage;
 
-const PROFILES: [&str; 8] = [
+const PROFILES: [&str; 9] = [
+    "f32:fast,route=f64",
     "f32:",
     "f32:fast",
     "f32:trig=approx,div@filter=approx",
@@ -120,29 +124,50 @@ fn asking_for_states_changes_no_fit() {
 }
 
 fn assert_graph_equals_scalar<F: Precision>(stage: &Stage, spec: &Spec) {
-    let (setup, itineraries) =
-        helixfit_engine::fit::navigate(&stage.detector, &stage.options, &stage.tracks).unwrap();
-    let (tables, batch) = (Tables::<F>::new(&setup), Batch::<F>::pack(&itineraries));
-    let mut scalar = Output::new(&batch, setup.plan);
-    F::fit(Simd::Scalar.unit().unwrap(), spec.profile(), setup.plan, &tables, &batch, &mut scalar);
-    let traced = interpret_fit(spec.profile(), setup.plan, &tables, &batch);
+    let mut packed =
+        Packed::<F>::new(&stage.options, &Tracks::of(&stage.detector, &stage.tracks)).unwrap();
+    let mut compared = 0;
+    for _ in 0..2 {
+        let (work, mut scalar, mut traced) = (packed.work(), Lists::default(), Lists::default());
+        for kernel in batch::Stage::ALL {
+            F::run(Simd::Scalar.unit().unwrap(), spec.profile(), kernel, work, &mut scalar);
+            interpret(kernel, spec.profile(), work, &mut traced);
+        }
+        let (traced, scalar) = (patterns(&traced, work.attempt), patterns(&scalar, work.attempt));
+        assert!(traced == scalar, "{spec} in {:?}", work.attempt.plan);
+        compared = scalar.len();
+        if packed.attempt.plan != Plan::Quick {
+            break;
+        }
+        packed.attempt.escalate();
+    }
+    assert!(compared > 10 * stage.tracks.len(), "{spec}");
+}
 
-    let patterns = |output: Output<F>| {
-        let (results, mut patterns) = ((batch.clone(), output), Vec::new());
-        for track in (0..itineraries.len()).map(|position| results.track(position)) {
-            patterns.push(track.outcome.status.value().pattern());
-            if track.outcome.status.value() == 0.0 {
-                give(&track.outcome, |_, x| patterns.push(x.value().pattern()));
-                track
-                    .states
-                    .iter()
-                    .for_each(|state| give(state, |_, x| patterns.push(x.value().pattern())));
+/// The bits of each track's verdict, and of its route and its results if it has any.
+fn patterns<F: Float>(lists: &Lists<F>, attempt: &Attempt) -> Vec<u64> {
+    let mut patterns = Vec::new();
+    for lane in (0..attempt.entries.len()).filter(|&lane| attempt.entries[lane].hits > 0) {
+        let summary: Summary<_> = lists.record(Array::Summaries, lane, 0);
+        patterns.push(summary.verdict.code().value().pattern());
+        if summary.verdict.is_ok().flag() {
+            let mut note = |_, x: Real<Portable>| patterns.push(x.value().pattern());
+            let itinerary: Itinerary<_> = lists.record(Array::Itineraries, lane, 0);
+            let mut outcome: Outcome<_> = lists.record(Array::Outcomes, lane, 0);
+            if outcome.has_perigee.value() == 0.0 {
+                (outcome.perigee, outcome.covariance) = Record::zero(Portable::NEW);
+            }
+            give(&(summary, itinerary, outcome), &mut note);
+            for row in itinerary.marks.start.value() as usize..itinerary.marks.end.value() as usize
+            {
+                give(&lists.record::<Stop<_>>(Array::Stops, lane, row), &mut note);
+                if attempt.plan == Plan::WithStates {
+                    give(&lists.record::<SurfaceState<_>>(Array::States, lane, row), &mut note);
+                }
             }
         }
-        patterns
-    };
-    let (traced, scalar) = (patterns(traced), patterns(scalar));
-    assert!(scalar.len() > 10 * itineraries.len() && traced == scalar, "{spec}");
+    }
+    patterns
 }
 
 #[test]

@@ -2,10 +2,10 @@ use helixfit::backend::SpecError;
 use helixfit::event::Track;
 use helixfit::{Fit, Fitter, Options, Spec};
 use helixfit_core::algebra::{Ff32, Part, Widths};
-use helixfit_core::batch::{Batch, Results, Tables};
-use helixfit_core::fit::Plan;
+use helixfit_core::batch::{Array, Lists, Stage};
+use helixfit_core::fit::{Outcome, Plan};
 use helixfit_device::{audit::audit, kernels, ptx};
-use helixfit_engine::fit::navigate;
+use helixfit_engine::fit::Packed;
 use helixfit_study::shifts::difference;
 
 use crate::{TRACKER, simulate, spec};
@@ -73,10 +73,12 @@ fn float_float_is_within_1e_5_sigma_of_f64_at_1_tev() {
 
 #[test]
 fn the_float_float_kernel_holds_no_fp64() {
-    let program = kernels::fit::<Ff32>(&Default::default(), Plan::WithStates);
-    let report = audit(&ptx::emit(&program, ptx::Architecture::TURING)).unwrap();
-    let mix = report.modules[0].functions[0].mix;
-    assert!(mix.fp32 > 10_000 && mix.fp64 == 0 && mix.special == 0, "{mix:?}");
+    for stage in Stage::ALL {
+        let program = kernels::stage::<Ff32>(stage, &Default::default(), Plan::WithStates);
+        let report = audit(&ptx::emit(&program, ptx::Architecture::TURING)).unwrap();
+        let mix = report.modules[0].functions[0].mix;
+        assert!(mix.fp32 > 10_000 && mix.fp64 == 0 && mix.special == 0, "{mix:?}");
+    }
 }
 
 #[test]
@@ -84,12 +86,16 @@ fn the_interpreted_float_float_kernel_has_the_bits_of_the_cpu() {
     let tracks = [simulate(8, 0.6), simulate(8, 1000.0)].concat();
     let cases = [("cpu-ff32", Options::default()), ("cpu-ff32:textbook,direction=eta", thorough())];
     for (text, options) in cases {
-        let (setup, itineraries) = navigate(&TRACKER, &options, &tracks).unwrap();
-        let (tables, batch) = (Tables::<Ff32>::new(&setup), Batch::pack(&itineraries));
-        let output = kernels::interpret_fit(spec(text).profile(), setup.plan, &tables, &batch);
-        let traced = (batch, output);
+        let mut packed =
+            Packed::<Ff32>::new(&options, &helixfit::Tracks::of(&TRACKER, &tracks)).unwrap();
+        packed.attempt.plan = packed.attempt.plan.max(Plan::Thorough);
+        let mut traced = Lists::default();
+        for stage in Stage::ALL {
+            kernels::interpret(stage, spec(text).profile(), packed.work(), &mut traced);
+        }
         for (position, fit) in fit(text, &options, &tracks).into_iter().enumerate() {
-            let (cpu, card) = (fit.result.unwrap(), traced.track(position).outcome);
+            let (cpu, card): (_, Outcome<_>) =
+                (fit.result.unwrap(), traced.record(Array::Outcomes, position, 0));
             assert_eq!(card.chi2.value(), cpu.chi2);
             for i in 0..5 {
                 assert_eq!(card.perigee[i].value(), cpu.perigee[i]);

@@ -82,10 +82,9 @@ fn build<'a>(
     formulation: &str,
 ) -> Result<Build<'a>> {
     let (profile, options): (Profile, _) = (compiler.profile(formulation)?, Options::default());
-    let plan = helixfit_engine::fit::navigate(detector, &options, &[])?.0.plan;
     let trace =
         if compiler.is_nvcc() { kernels::fit_with_library::<f32> } else { kernels::fit::<f32> };
-    let program = trace(&profile, plan);
+    let program = trace(&profile, helixfit_core::fit::Plan::Quick);
     let ptx = compiler.compile(card, &program)?;
     let Kernel { registers, local_bytes, .. } = Kernel::from_ptx(card, &program, &ptx)?;
     let fitter = match compiler.is_nvcc() {

@@ -1,103 +1,93 @@
 //! The backends that run on this processor.
 
-use std::time::{Duration, Instant};
-
-use helixfit_core::algebra::Float;
-use helixfit_core::batch::{Batch, Itinerary, Output, Results, Setup, Tables};
+use helixfit_core::algebra::{Emulator, Lanes, Rounded, Widths};
+use helixfit_core::batch::{self, Attempt, GROUP, Lists, Stage, Work};
 use helixfit_core::fit::Plan;
-use helixfit_cpu::Precision;
+use helixfit_core::math::Math;
+use helixfit_core::profile::Profile;
+use helixfit_cpu::{Precision, Unit};
 
-use super::{Kernel, Spec};
+use super::processor::{Processor, Session, Traits};
 use crate::Error;
-use crate::pool::Pool;
 
-/// Enough tracks to find like ones among, and few enough for a core's cache.
-const BATCH_SIZE: usize = 1024;
+/// The stops of one attempt, so that its lists stay within a few megabytes. With states, each stop
+/// takes ten times as much.
+const MOST_STOPS: usize = 1 << 17;
 
-/// A timed run goes over its tracks again until it has lasted this long.
-const SHORTEST_RUN: Duration = Duration::from_millis(20);
-
-/// `run` fits a batch into an output.
-struct Cpu<F, R> {
-    tables: Tables<F>,
-    plan: Plan,
-    hardware: String,
+/// `run` runs one stage.
+struct Cpu<R> {
+    traits: Traits,
     run: R,
-    memory: Pool<(Batch<F>, Output<F>)>,
 }
 
-pub(super) fn reference(spec: &Spec, setup: &Setup) -> impl Kernel + use<> {
-    let (profile, plan) = (*spec.profile(), setup.plan);
-    scalar(setup, move |tables, batch, output| {
-        helixfit_cpu::fit_reference(&profile, plan, tables, batch, output);
+fn cpu<F, R>(hardware: String, routes: bool, run: R) -> Box<dyn Processor<F>>
+where
+    R: Fn(Stage, Work<F>, &mut Lists<F>) + Send + Sync + 'static,
+{
+    Box::new(Cpu { traits: Traits { hardware, notice: None, routes, is_card: false }, run })
+}
+
+/// Scalar `f64` with the standard library's functions.
+pub(super) fn reference(profile: Profile) -> Box<dyn Processor<f64>> {
+    cpu("scalar".into(), true, move |stage, work, lists| {
+        helixfit_cpu::run_reference(&profile, stage, work, lists);
     })
 }
 
-pub(super) fn scalar<F: Float, R>(setup: &Setup, run: R) -> impl Kernel + use<F, R>
-where
-    R: Fn(&Tables<F>, &Batch<F>, &mut Output<F>) + Send + Sync,
-{
-    Cpu::new(setup, "scalar".into(), run)
+pub(crate) fn vectorised<F: Precision>(unit: Unit, profile: Profile) -> Box<dyn Processor<F>> {
+    cpu(unit.simd().to_string(), true, move |stage, work, lists| {
+        F::run(unit, &profile, stage, work, lists);
+    })
 }
 
-pub(super) fn vectorised<F: Precision>(
-    spec: &Spec,
-    setup: &Setup,
-) -> Result<impl Kernel + use<F>, Error> {
-    let (unit, profile, plan) = (spec.simd().unit()?, *spec.profile(), setup.plan);
-    let run = move |tables: &Tables<F>, batch: &Batch<F>, output: &mut Output<F>| {
-        F::fit(unit, &profile, plan, tables, batch, output);
-    };
-    Ok(Cpu::new(setup, unit.simd().to_string(), run))
+/// Significands of other lengths.
+pub(super) fn rounded(widths: Widths, profile: Profile) -> Box<dyn Processor<f64>> {
+    let routes = Rounded(&Emulator::new(widths, None)).can_route();
+    cpu("scalar".into(), routes, move |stage, work, lists| {
+        emulate(&Emulator::new(widths, None), &profile, stage, work, lists);
+    })
 }
 
-impl<F: Float, R> Cpu<F, R> {
-    fn new(setup: &Setup, hardware: String, run: R) -> Self {
-        Self {
-            tables: Tables::new(setup),
-            plan: setup.plan,
-            hardware,
-            run,
-            memory: Pool::default(),
-        }
+/// Runs one stage on `emulator`.
+#[inline(never)]
+pub fn emulate(
+    emulator: &Emulator,
+    profile: &Profile,
+    stage: Stage,
+    work: Work<f64>,
+    lists: &mut Lists<f64>,
+) {
+    batch::run(Math { algebra: Rounded(emulator), profile }, stage, work, lists);
+}
+
+/// Any algebra whose lanes lie in the host's memory.
+pub(crate) fn on<A: Lanes + Send + Sync + 'static>(
+    algebra: A,
+    profile: Profile,
+) -> Box<dyn Processor<A::Stored>> {
+    cpu("scalar".into(), algebra.can_route(), move |stage, work, lists| {
+        batch::run(Math { algebra, profile: &profile }, stage, work, lists);
+    })
+}
+
+impl<F, R: Fn(Stage, Work<F>, &mut Lists<F>) + Send + Sync> Processor<F> for Cpu<R> {
+    fn session(&self) -> Result<Box<dyn Session<F> + '_>, Error> {
+        Ok(Box::new(self))
+    }
+
+    fn room(&self, attempt: &Attempt) -> Result<usize, Error> {
+        let stops = if attempt.plan == Plan::WithStates { MOST_STOPS / 8 } else { MOST_STOPS };
+        Ok((stops / attempt.capacity).next_multiple_of(GROUP))
+    }
+
+    fn traits(&self) -> &Traits {
+        &self.traits
     }
 }
 
-impl<F: Float, R> Kernel for Cpu<F, R>
-where
-    R: Fn(&Tables<F>, &Batch<F>, &mut Output<F>) + Send + Sync,
-{
-    fn batch_size(&self) -> usize {
-        BATCH_SIZE
-    }
-
-    fn fit(&self, tracks: &[Itinerary], read: &mut dyn FnMut(&dyn Results)) -> Result<(), Error> {
-        self.memory.with(|memory| {
-            let (batch, output) = memory;
-            batch.repack(tracks);
-            output.make_room(batch, self.plan);
-            (self.run)(&self.tables, batch, output);
-            read(memory);
-        });
+impl<F, R: Fn(Stage, Work<F>, &mut Lists<F>) + Sync> Session<F> for &Cpu<R> {
+    fn run(&mut self, stage: Stage, work: Work<F>, lists: &mut Lists<F>) -> Result<(), Error> {
+        (self.run)(stage, work, lists);
         Ok(())
-    }
-
-    fn time(&self, tracks: &[Itinerary], repeats: usize) -> Result<Vec<Duration>, Error> {
-        let batch = Batch::pack(tracks);
-        let mut output = Output::new(&batch, self.plan);
-        let mut run = || {
-            let (start, mut rounds) = (Instant::now(), 0);
-            while rounds == 0 || start.elapsed() < SHORTEST_RUN {
-                (self.run)(&self.tables, &batch, &mut output);
-                rounds += 1;
-            }
-            start.elapsed() / rounds
-        };
-        run();
-        Ok((0..repeats).map(|_| run()).collect())
-    }
-
-    fn hardware(&self) -> String {
-        self.hardware.clone()
     }
 }

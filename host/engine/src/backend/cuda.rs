@@ -1,25 +1,22 @@
 //! The backends that run on a card.
 
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
 
 use bytemuck::Pod;
 use helixfit_core::algebra::Float;
-use helixfit_core::batch::{Batch, Itinerary, Output, Results, Setup, Tables};
+use helixfit_core::batch::{Array, Attempt, Lists, Stage, Tables, Work};
+use helixfit_core::fit::Plan;
+use helixfit_core::profile::Profile;
 use helixfit_device::ptx::Architecture;
-use helixfit_device::run::CudaFit;
+use helixfit_device::run::{CudaFit, CudaSession};
 use helixfit_device::{Card, CudaError};
 
-use super::{Kernel, Spec};
+use super::processor::{Processor, Session, Traits};
 use crate::Error;
-use crate::pool::Pool;
+use crate::pool::{Loan, Pool};
 
-/// Each thread navigates this many tracks while the card fits those of the others.
-const BATCH_SIZE: usize = 2048;
-
-/// A smaller sample is copied until it has this many steps, or its time would be that of one warp
-/// on a nearly idle card.
-const FULL_CARD: usize = 20_000_000;
+/// All fitters share these, so that the card's memory does not grow with their number.
+static SESSIONS: Pool<CudaSession> = Pool::new();
 
 /// The card of this process. It is opened once.
 pub fn card() -> Result<Arc<Card>, CudaError> {
@@ -29,54 +26,76 @@ pub fn card() -> Result<Arc<Card>, CudaError> {
 
 pub(crate) struct Cuda<F> {
     fit: CudaFit<F>,
-    notice: Option<String>,
-    memory: Pool<(Batch<F>, Output<F>)>,
+    profile: Profile,
+    traits: Traits,
 }
 
 impl<F: Float + Pod> Cuda<F> {
-    pub(super) fn new(spec: &Spec, setup: &Setup) -> Result<Self, CudaError> {
+    /// Compiles the fit of this `plan`. The other kernels are compiled when they are first needed.
+    pub(super) fn open(
+        profile: &Profile,
+        plan: Plan,
+        tables: &Tables<F>,
+    ) -> Result<Box<dyn Processor<F>>, Error> {
         let card = card()?;
-        let (profile, notice) =
-            Architecture::for_card(card.compute_capability()).adapt(spec.profile());
-        Ok(Self { notice, ..CudaFit::new(&card, &profile, setup.plan, Tables::new(setup))?.into() })
-    }
-}
-
-impl<F: Float> From<CudaFit<F>> for Cuda<F> {
-    fn from(fit: CudaFit<F>) -> Self {
-        Self { fit, notice: None, memory: Pool::default() }
-    }
-}
-
-impl<F: Float + Pod> Kernel for Cuda<F> {
-    fn batch_size(&self) -> usize {
-        BATCH_SIZE
+        let (profile, notice) = Architecture::for_card(card.compute_capability()).adapt(profile);
+        Self::of(CudaFit::new(&card, &profile, tables)?, profile, plan, notice)
     }
 
-    fn fit(&self, tracks: &[Itinerary], read: &mut dyn FnMut(&dyn Results)) -> Result<(), Error> {
-        self.memory.with(|memory| {
-            let (batch, output) = memory;
-            batch.repack(tracks);
-            self.fit.fit(batch, output)?;
-            read(memory);
-            Ok(())
-        })
-    }
-
-    fn time(&self, tracks: &[Itinerary], repeats: usize) -> Result<Vec<Duration>, Error> {
-        let batch = Batch::<F>::pack(tracks);
-        let copies = FULL_CARD.div_ceil(batch.rows().max(1) * helixfit_core::batch::GROUP);
-        let times = self.fit.time(&batch.repeated(copies), repeats)?;
-        Ok(times.into_iter().map(|time| time / copies as u32).collect())
-    }
-
-    fn hardware(&self) -> String {
-        let kernel = self.fit.kernel();
+    pub(crate) fn of(
+        fit: CudaFit<F>,
+        profile: Profile,
+        plan: Plan,
+        notice: Option<String>,
+    ) -> Result<Box<dyn Processor<F>>, Error> {
+        let kernel = fit.kernel(Stage::Fit, plan)?;
         let (name, registers, local) = (kernel.card().name(), kernel.registers, kernel.local_bytes);
-        format!("{name}, {registers} registers, {local} bytes of local memory")
+        let hardware = format!("{name}, {registers} registers, {local} bytes of local memory");
+        Ok(Box::new(Self {
+            fit,
+            profile,
+            traits: Traits { hardware, notice, routes: true, is_card: true },
+        }))
+    }
+}
+
+impl<F: Float + Pod> Processor<F> for Cuda<F> {
+    fn session(&self) -> Result<Box<dyn Session<F> + '_>, Error> {
+        Ok(Box::new((self, SESSIONS.lend(|_| true, || CudaSession::new(&card()?))?)))
     }
 
-    fn notice(&self) -> Option<&str> {
-        self.notice.as_deref()
+    fn room(&self, attempt: &Attempt) -> Result<usize, Error> {
+        Ok(self.fit.room(attempt, rayon::current_num_threads())?)
+    }
+
+    fn traits(&self) -> &Traits {
+        &self.traits
+    }
+}
+
+impl<F: Float + Pod> Session<F> for (&Cuda<F>, Loan<'_, CudaSession>) {
+    fn load(&mut self, work: Work<F>) -> Result<(), Error> {
+        Ok(self.1.load(work)?)
+    }
+
+    fn prepare(&mut self, attempt: &Attempt, routed: Option<&Lists<F>>) -> Result<(), Error> {
+        Ok(self.0.fit.prepare(&mut self.1, attempt, routed, rayon::current_num_threads())?)
+    }
+
+    #[allow(unsafe_code)]
+    fn run(&mut self, stage: Stage, work: Work<F>, _: &mut Lists<F>) -> Result<(), Error> {
+        // SAFETY: only this crate's pipeline has a session. It packs the batch for these tables, and
+        // loads, prepares, routes and fits in that order.
+        Ok(unsafe { self.0.fit.start(&mut self.1, stage, work) }?)
+    }
+
+    fn fetch(
+        &mut self,
+        arrays: &[Array],
+        attempt: &Attempt,
+        lists: &mut Lists<F>,
+    ) -> Result<(), Error> {
+        lists.make_room(arrays, attempt, self.0.profile.filter);
+        Ok(self.1.fetch(arrays, lists)?)
     }
 }

@@ -1,62 +1,56 @@
 //! The choice of a backend, and one interface to all of them.
 
-mod cpu;
+pub(crate) mod cpu;
 #[cfg(feature = "cuda")]
-pub(crate) mod cuda;
-pub mod emulated;
+mod cuda;
+mod processor;
 mod spec;
 
-use std::time::Duration;
+use std::sync::Arc;
 
+pub use cpu::emulate;
 #[cfg(feature = "cuda")]
 pub(crate) use cuda::Cuda;
 #[cfg(feature = "cuda")]
 pub use cuda::card;
-use helixfit_core::batch::{Itinerary, Results, Setup};
+use helixfit_core::algebra::{Ff32, Scalar};
+pub(crate) use processor::{Processor, Session, Traits};
 pub use spec::{Backend, Format, Place, Spec, SpecError};
 
 use crate::Error;
+use crate::fit::{AnyPipeline, Pipeline, Setup};
 
-/// A profile on a backend, ready for the tracks of one detector.
-pub trait Kernel: Send + Sync {
-    /// How many tracks it likes at a time.
-    fn batch_size(&self) -> usize;
-    /// Packs and fits `tracks`, and shows the results to `read`.
-    fn fit(&self, tracks: &[Itinerary], read: &mut dyn FnMut(&dyn Results)) -> Result<(), Error>;
-    /// The time that it needs for `tracks` once they are packed and in its memory, in each of
-    /// `repeats` runs after one to warm up.
-    fn time(&self, tracks: &[Itinerary], repeats: usize) -> Result<Vec<Duration>, Error>;
-    /// What it runs on.
-    fn hardware(&self) -> String;
-    /// Where it departs from its spec.
-    fn notice(&self) -> Option<&str> {
-        None
+/// Opens the backend of `spec`.
+pub(crate) fn open(spec: &Spec, setup: &Arc<Setup>) -> Result<Box<dyn AnyPipeline>, Error> {
+    let (profile, unit) = (*spec.profile(), || spec.simd().unit());
+    macro_rules! with {
+        ($float:ty, |$tables:pat_param| $processor:expr) => {
+            Pipeline::<$float>::boxed(setup, &profile, |$tables| Ok($processor))
+        };
+    }
+    match (spec.backend(), spec.widths()) {
+        (_, Some(widths)) => with!(f64, |_| cpu::rounded(widths, profile)),
+        (Backend::Reference, _) => with!(f64, |_| cpu::reference(profile)),
+        (Backend::CpuF32, _) => with!(f32, |_| cpu::vectorised(unit()?, profile)),
+        (Backend::CpuF64, _) => with!(f64, |_| cpu::vectorised(unit()?, profile)),
+        (Backend::CpuFf32, _) => with!(Ff32, |_| cpu::on(Scalar::<Ff32>::NEW, profile)),
+        #[cfg(feature = "cuda")]
+        (Backend::CudaF32, _) => with!(f32, |tables| Cuda::open(&profile, setup.plan(), tables)?),
+        #[cfg(feature = "cuda")]
+        (Backend::CudaF64, _) => with!(f64, |tables| Cuda::open(&profile, setup.plan(), tables)?),
+        #[cfg(feature = "cuda")]
+        (Backend::CudaFf32, _) => with!(Ff32, |tables| Cuda::open(&profile, setup.plan(), tables)?),
+        #[cfg(not(feature = "cuda"))]
+        _ => Err(helixfit_device::CudaError::NotBuilt.into()),
     }
 }
 
-/// Opens the backend of `spec` for the tables of `setup`.
-pub fn open(spec: &Spec, setup: &Setup) -> Result<Box<dyn Kernel>, Error> {
-    Ok(match spec.backend() {
-        Backend::Reference => Box::new(cpu::reference(spec, setup)),
-        Backend::CpuF32 => Box::new(cpu::vectorised::<f32>(spec, setup)?),
-        Backend::CpuF64 => match spec.widths() {
-            Some(widths) => Box::new(emulated::rounded(widths, spec, setup)),
-            None => Box::new(cpu::vectorised::<f64>(spec, setup)?),
-        },
-        Backend::CpuFf32 => Box::new(emulated::float_float(spec, setup)),
-        #[cfg(feature = "cuda")]
-        Backend::CudaF32 => Box::new(cuda::Cuda::<f32>::new(spec, setup)?),
-        #[cfg(feature = "cuda")]
-        Backend::CudaF64 => Box::new(cuda::Cuda::<f64>::new(spec, setup)?),
-        #[cfg(feature = "cuda")]
-        Backend::CudaFf32 => {
-            Box::new(cuda::Cuda::<helixfit_core::algebra::Ff32>::new(spec, setup)?)
-        }
-        #[cfg(not(feature = "cuda"))]
-        Backend::CudaF32 | Backend::CudaF64 | Backend::CudaFf32 => {
-            Err(helixfit_device::CudaError::NotBuilt)?
-        }
-    })
+/// Keeps what all fitters together hold of a card's memory within this many bytes. Without a limit
+/// they take at most half of what was free when the first of them started. The detector's table and
+/// the driver's own memory come on top.
+pub fn limit_card_memory(_bytes: usize) {
+    #[cfg(feature = "cuda")]
+    helixfit_device::run::limit_memory(_bytes);
 }
 
 /// The name of the card that the CUDA backends would use, or why there is none.

@@ -1,74 +1,107 @@
-//! Fitting tracks: navigate each, hand batches of them to a backend, and read the results back.
+//! Fitting tracks: cut them into batches, and take each through a backend on a thread of its own.
 
 #[cfg(feature = "cuda")]
 mod foreign;
-mod kernel;
+mod inspect;
+mod pack;
+mod pipeline;
+mod timing;
 mod unpack;
 
+use std::marker::PhantomData;
 use std::ops::Range;
+use std::sync::Arc;
 
-use helixfit_core::algebra::Lanes;
-use helixfit_core::batch::{GROUP, Itinerary};
+use helixfit_core::algebra::{Float, Lanes};
+use helixfit_core::batch::{GROUP, Tables};
+use helixfit_core::fit::Plan;
 pub use helixfit_core::fit::{Role, Status};
 use helixfit_core::profile::Profile;
-pub use helixfit_model::fit::{Crossing, Fit, Residual, Solution, State};
-pub use kernel::{Timing, median, navigate};
-use rayon::prelude::*;
-
-use crate::Error;
-use crate::backend::{self, Kernel, Spec};
-use crate::navigate::{Navigator, Notes};
-use crate::pool::Pool;
 use helixfit_model::detector::Detector;
 use helixfit_model::event::Track;
-use helixfit_model::fits::{Fits, FitsMut};
+pub use helixfit_model::fit::{Crossing, Fit, Residual, Solution, State};
+use helixfit_model::fits::Fits;
 pub use helixfit_model::options::{Options, Species};
 use helixfit_model::tracks::Tracks;
+pub use inspect::Packed;
+pub(crate) use pipeline::{AnyPipeline, Pipeline};
+use rayon::prelude::*;
+pub use timing::{Extent, Timing, median};
+
+use crate::Error;
+use crate::backend::{self, Spec};
+use crate::geometry::Geometry;
+
+/// Enough tracks to find like ones among, and few enough for a core's cache.
+const CPU_BATCH: usize = 1024;
+
+/// Enough that the time to start a kernel and to wait for it does not count.
+const CARD_BATCH: usize = 16_384;
+
+/// A batch is cut short when its tracks have more measurements than this on average.
+const LONG_TRACK: usize = 32;
 
 /// A backend that is set up for one detector.
+///
+/// It shares the detector's surfaces, and borrows nothing. So it may be a `Fitter<'static>`.
 pub struct Fitter<'a> {
-    detector: Detector,
-    navigator: Navigator<'a>,
-    kernel: Box<dyn Kernel>,
+    setup: Arc<Setup>,
+    pipeline: Box<dyn AnyPipeline>,
     batch_size: Option<usize>,
-    desks: Pool<Desk>,
+    lifetime: PhantomData<&'a Detector>,
 }
 
-/// One thread's memory for a batch.
-#[derive(Default)]
-struct Desk {
-    itineraries: Vec<Itinerary>,
-    /// For each itinerary, the row of its track.
-    owners: Vec<usize>,
-    notes: Notes,
+/// What is the same for every track of a fitter.
+pub(crate) struct Setup {
+    geometry: Arc<Geometry>,
+    options: Options,
 }
 
-impl<'a> Fitter<'a> {
-    /// Checks the options and opens the backend. For CUDA, this compiles the kernel.
-    pub fn new(detector: &'a Detector, options: &Options, spec: &Spec) -> Result<Self, Error> {
-        let (navigator, setup) = Navigator::new(detector, options)?;
-        Ok(Self::of(navigator, backend::open(spec, &setup)?))
+impl Setup {
+    fn new(detector: &Detector, options: &Options) -> Result<Arc<Self>, Error> {
+        options.check()?;
+        Ok(Arc::new(Self {
+            geometry: Geometry::of(detector, options.material)?,
+            options: options.clone(),
+        }))
+    }
+
+    fn tables<F: Float>(&self) -> Tables<F> {
+        self.geometry.tables(&self.options)
+    }
+
+    /// The plan of the first attempt.
+    pub(crate) fn plan(&self) -> Plan {
+        match self.options {
+            Options { states: true, .. } => Plan::WithStates,
+            Options { passes: 1, chi2_cut: None, .. } => Plan::Quick,
+            _ => Plan::Thorough,
+        }
+    }
+}
+
+impl Fitter<'_> {
+    /// Checks the options and opens the backend. For CUDA, this compiles the fit.
+    pub fn new(detector: &Detector, options: &Options, spec: &Spec) -> Result<Self, Error> {
+        let setup = Setup::new(detector, options)?;
+        backend::open(spec, &setup).map(|pipeline| Self::of(setup, pipeline))
     }
 
     /// The same on an algebra of your own: see `docs/algebras.md`.
     pub fn with_algebra<A: Lanes + Send + Sync + 'static>(
-        detector: &'a Detector,
+        detector: &Detector,
         options: &Options,
         algebra: A,
         profile: Profile,
     ) -> Result<Self, Error> {
-        let (navigator, setup) = Navigator::new(detector, options)?;
-        Ok(Self::of(navigator, Box::new(backend::emulated::on(algebra, profile, &setup))))
+        let setup = Setup::new(detector, options)?;
+        let pipeline =
+            Pipeline::boxed(&setup, &profile, |_| Ok(backend::cpu::on(algebra, profile)))?;
+        Ok(Self::of(setup, pipeline))
     }
 
-    fn of(navigator: Navigator<'a>, kernel: Box<dyn Kernel>) -> Self {
-        Self {
-            detector: navigator.detector().clone(),
-            navigator,
-            kernel,
-            batch_size: None,
-            desks: Pool::default(),
-        }
+    fn of(setup: Arc<Setup>, pipeline: Box<dyn AnyPipeline>) -> Self {
+        Self { setup, pipeline, batch_size: None, lifetime: PhantomData }
     }
 
     /// Makes its batches this large, or leaves that to the backend. It changes no result.
@@ -86,9 +119,30 @@ impl<'a> Fitter<'a> {
 
     /// The same in place of what `fits` holds.
     pub fn fit_into(&self, tracks: &[Track], fits: &mut Vec<Fit>) -> Result<(), Error> {
-        let columns = self.fit_columns(&Tracks::of(&self.detector, tracks))?;
-        (0..columns.len()).into_par_iter().map(|row| columns.get(row)).collect_into_vec(fits);
-        Ok(())
+        let mut blank = Fits::default();
+        blank.resize(1);
+        fits.resize(tracks.len(), blank.get(0));
+        let (size, detector) = (self.size_of_batches(tracks.len()), self.setup.geometry.detector());
+        let batches = tracks.par_chunks(size).zip(fits.par_chunks_mut(size));
+        batches.try_for_each_init(
+            || (Tracks::new(detector), Fits::default()),
+            |(columns, fitted), (tracks, fits)| {
+                columns.clear();
+                tracks.iter().for_each(|track| columns.push_without_truth(track));
+                fitted.resize(tracks.len());
+                let mut rest = fitted.rows_mut();
+                for rows in cut(columns, size) {
+                    self.pipeline.fit(
+                        columns,
+                        rows.clone(),
+                        &mut rest.split_off_front(rows.len()),
+                        false,
+                    )?;
+                }
+                fits.iter_mut().zip(fitted.iter()).for_each(|(place, fit)| *place = fit);
+                Ok(())
+            },
+        )
     }
 
     /// The same from columns to columns, which is the fastest way.
@@ -100,67 +154,83 @@ impl<'a> Fitter<'a> {
     /// The same in place of what `fits` holds. Using those again and again spares the system finding
     /// fresh memory for them.
     pub fn fit_columns_into(&self, tracks: &Tracks, fits: &mut Fits) -> Result<(), Error> {
-        if !tracks.detector().is_same_as(&self.detector) {
-            return Err(Error::OtherDetector);
-        }
-        fits.resize(tracks.len());
-
-        // Every thread gets the same number of batches.
-        let threads = rayon::current_num_threads();
-        let count = tracks.len().div_ceil(self.kernel.batch_size()).next_multiple_of(threads);
-        let size = tracks.len().div_ceil(count.max(1)).next_multiple_of(GROUP);
-        let size = self.batch_size.unwrap_or(size).max(1);
-        let mut rest = fits.rows_mut();
-        let rows =
-            (0..tracks.len()).step_by(size).map(|start| start..tracks.len().min(start + size));
-        let batches: Vec<_> = rows.map(|rows| (rest.split_off_front(rows.len()), rows)).collect();
-        batches.into_par_iter().with_max_len(1).try_for_each(|(mut fits, rows)| {
-            self.desks.with(|desk| self.fit_batch(tracks, rows, &mut fits, desk))
-        })
+        self.fill(tracks, fits, false)
     }
 
-    fn fit_batch(
+    /// [`Self::fit_columns`], but the states have the surfaces that were missed, and a track that
+    /// fails has them as far as it got.
+    #[doc(hidden)]
+    pub fn fit_unabridged(&self, tracks: &Tracks) -> Result<Fits, Error> {
+        let mut fits = Fits::default();
+        self.fill(tracks, &mut fits, true).map(|()| fits)
+    }
+
+    fn fill(&self, tracks: &Tracks, fits: &mut Fits, unabridged: bool) -> Result<(), Error> {
+        self.check(tracks)?;
+        fits.resize(tracks.len());
+        let (mut rest, batches) =
+            (fits.rows_mut(), cut(tracks, self.size_of_batches(tracks.len())));
+        let batches: Vec<_> =
+            batches.map(|rows| (rest.split_off_front(rows.len()), rows)).collect();
+        batches
+            .into_par_iter()
+            .with_max_len(1)
+            .try_for_each(|(mut fits, rows)| self.pipeline.fit(tracks, rows, &mut fits, unabridged))
+    }
+
+    fn check(&self, tracks: &Tracks) -> Result<(), Error> {
+        let same = tracks.detector().is_same_as(self.setup.geometry.detector());
+        same.then_some(()).ok_or(Error::OtherDetector)
+    }
+
+    /// Every thread gets the same number of batches.
+    fn size_of_batches(&self, tracks: usize) -> usize {
+        let liked = if self.pipeline.traits().is_card { CARD_BATCH } else { CPU_BATCH };
+        let count = tracks.div_ceil(liked).next_multiple_of(rayon::current_num_threads());
+        self.batch_size.unwrap_or(tracks.div_ceil(count.max(1)).next_multiple_of(GROUP)).max(1)
+    }
+
+    /// Times the filter alone: after one run to warm up, `repeats` more.
+    #[doc(hidden)]
+    pub fn time(&self, tracks: &[Track], repeats: usize) -> Result<Timing, Error> {
+        self.time_columns(
+            Extent::Filter,
+            &Tracks::of(self.setup.geometry.detector(), tracks),
+            repeats,
+        )
+    }
+
+    /// The same for columns, and for the whole fit too.
+    #[doc(hidden)]
+    pub fn time_columns(
         &self,
+        extent: Extent,
         tracks: &Tracks,
-        rows: Range<usize>,
-        fits: &mut FitsMut,
-        desk: &mut Desk,
-    ) -> Result<(), Error> {
-        let Desk { itineraries, owners, notes } = desk;
-        itineraries.resize_with(rows.len().max(itineraries.len()), Itinerary::default);
-        owners.clear();
-        for (row, track) in rows.clone().map(|row| tracks.get(row)).enumerate() {
-            fits.clear(row);
-            (fits.event[row], fits.id[row]) = (track.event(), track.id());
-            fits.measurements[row] = track.readings().len() as u32;
-            match self.navigator.reroute(&track.to_track(), &mut itineraries[owners.len()], notes) {
-                Ok(()) => owners.push(row),
-                Err(status) => fits.status[row] = status,
-            }
-        }
-        if owners.is_empty() {
-            return Ok(());
-        }
-        self.kernel.fit(&itineraries[..owners.len()], &mut |results| {
-            for (position, &row) in owners.iter().enumerate() {
-                let (itinerary, result) = (&itineraries[position], results.track(position));
-                unpack::solution(&self.navigator, itinerary, &result.outcome, fits, row);
-                if fits.status[row] == Status::Ok && !result.states.is_empty() {
-                    let track = tracks.get(rows.start + row);
-                    fits.states[row] =
-                        unpack::states(&self.navigator, track, itinerary, &result.states);
-                }
-            }
-        })
+        repeats: usize,
+    ) -> Result<Timing, Error> {
+        self.check(tracks)?;
+        self.pipeline.time(extent, tracks, repeats)
     }
 
     /// The instruction set or the card that it runs on.
     pub fn hardware(&self) -> String {
-        self.kernel.hardware()
+        self.pipeline.traits().hardware.clone()
     }
 
     /// What the hardware could not do as the spec asked.
     pub fn notice(&self) -> Option<&str> {
-        self.kernel.notice()
+        self.pipeline.traits().notice.as_deref()
     }
+}
+
+/// The rows of `tracks` in batches of `size`, or fewer where the tracks are long.
+fn cut(tracks: &Tracks, size: usize) -> impl Iterator<Item = Range<usize>> {
+    let mut start = 0_usize;
+    std::iter::from_fn(move || {
+        let offsets = &tracks.offsets()[start..=tracks.len().min(start.saturating_add(size))];
+        let room = size.max(CPU_BATCH).saturating_mul(LONG_TRACK);
+        let count = offsets[1..].partition_point(|&end| end - offsets[0] <= room).max(1);
+        start += count;
+        (offsets.len() > 1).then(|| start - count..start)
+    })
 }

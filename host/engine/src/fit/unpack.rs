@@ -1,50 +1,21 @@
-//! From a kernel's numbers to a [`Solution`].
+//! From a kernel's numbers to the columns of the fits.
 
-use helixfit_core::algebra::Portable;
-use helixfit_core::batch::{Itinerary, Stop};
+use helixfit_core::algebra::{Float, Portable};
+use helixfit_core::batch::{Array, Lists};
 use helixfit_core::fit::{Outcome, Role, Status, SurfaceState};
+use helixfit_core::itinerary::{DEFERRED, Itinerary, Stop, Summary};
 use helixfit_core::linear::Vector5;
-use helixfit_model::fits::{FitsMut, triangle_position};
+use helixfit_model::fits::FitsMut;
 use helixfit_model::tracks::TrackRef;
 use helixfit_model::trajectory::parameters_from_core;
 
-use super::{Crossing, Residual, State};
-use crate::navigate::Navigator;
+use super::{Crossing, Residual, Setup, State};
 
-/// Fills `row`, all but its states.
+/// How the track in `lane` ended, unless it was deferred.
 #[inline]
-pub(super) fn solution(
-    navigator: &Navigator,
-    itinerary: &Itinerary,
-    outcome: &Outcome<Portable>,
-    fits: &mut FitsMut,
-    row: usize,
-) {
-    fits.status[row] = Status::ALL[outcome.status.value() as usize];
-    if fits.status[row] != Status::Ok {
-        return;
-    }
-    fits.perigee[row] = parameters_from_core(&outcome.perigee);
-    for (i, j) in (0..5).flat_map(|i| (i..5).map(move |j| (i, j))) {
-        fits.covariance[row][triangle_position(i, j)] = outcome.covariance[(i, j)].value();
-    }
-    fits.first_surface[row] = navigator.id(&itinerary.stops[itinerary.first]);
-    fits.first[row] = state(&outcome.first);
-    fits.chi2[row] = outcome.chi2.value();
-    fits.ndf[row] =
-        outcome.coordinates.value() as u32 - navigator.options().fitted_parameters() as u32;
-    fits.outliers[row] = outcome.outliers.value() as u32;
-    fits.repairs[row] = outcome.repairs.value() as u32;
-}
-
-pub(super) fn states(
-    navigator: &Navigator,
-    track: TrackRef,
-    itinerary: &Itinerary,
-    states: &[SurfaceState<Portable>],
-) -> Box<[Crossing]> {
-    let crossings = itinerary.way_out().iter().zip(states);
-    crossings.filter_map(|(stop, on)| crossing(navigator, track, itinerary, stop, on)).collect()
+pub(super) fn status<F: Float>(lists: &Lists<F>, lane: usize) -> Option<Status> {
+    let code = lists.record::<Summary<_>>(Array::Summaries, lane, 0).verdict.code().value();
+    (code != DEFERRED).then(|| Status::ALL[code as usize])
 }
 
 fn state([parameters, variances]: &[Vector5<Portable>; 2]) -> State {
@@ -54,22 +25,69 @@ fn state([parameters, variances]: &[Vector5<Portable>; 2]) -> State {
     }
 }
 
-fn crossing(
-    navigator: &Navigator,
-    track: TrackRef,
-    itinerary: &Itinerary,
-    stop: &Stop,
-    on: &SurfaceState<Portable>,
-) -> Option<Crossing> {
-    let role = Role::ALL[on.role.value() as usize];
-    let [values, variances] = on.unbiased;
-    let residual = |k: usize| Residual { value: values[k].value(), variance: variances[k].value() };
-    let measured = |k: usize| itinerary.reading(stop).is_some_and(|r| r.variances[k] > 0.0);
-    let states = [&on.predicted, &on.filtered, &on.smoothed].map(state);
-    let mut crossing = Crossing::new(navigator.id(stop), role, states);
-    crossing.measurement =
-        stop.reading.map(|position| track.measurement_ids()[usize::from(position)]);
-    crossing.chi2 = on.chi2.value();
-    crossing.residuals = [0, 1].map(|k| measured(k).then(|| residual(k)));
-    (role != Role::Missed).then_some(crossing)
+impl Setup {
+    /// Fills `row` from a `lane` that has a result, all but its states.
+    #[inline]
+    pub(super) fn unpack<F: Float>(
+        &self,
+        lists: &Lists<F>,
+        lane: usize,
+        fits: &mut FitsMut,
+        row: usize,
+    ) {
+        let summary: Summary<_> = lists.record(Array::Summaries, lane, 0);
+        let outcome: Outcome<_> = lists.record(Array::Outcomes, lane, 0);
+        let unless_missing = if outcome.has_perigee.value() > 0.0 { 1.0 } else { f64::NAN };
+        fits.status[row] = Status::Ok;
+        fits.perigee[row] = parameters_from_core(&outcome.perigee) * unless_missing;
+        fits.covariance[row] = outcome.covariance.upper.map(|x| x.value() * unless_missing);
+        let first = self.geometry.surface(summary.first_surface.value());
+        fits.first_surface[row] = first.expect("it was measured").id;
+        fits.first[row] = state(&outcome.first);
+        fits.chi2[row] = outcome.chi2.value();
+        fits.ndf[row] = (outcome.coordinates.value() as u32)
+            .saturating_sub(self.options.fitted_parameters() as u32);
+        fits.outliers[row] = outcome.outliers.value() as u32;
+        fits.repairs[row] = outcome.repairs.value() as u32;
+        fits.holes[row] = summary.holes.value() as u32;
+        fits.route[row] = summary.digest.value() as u32;
+    }
+
+    /// The `track` in `lane` on each surface from its seed to its last measurement, missed ones too.
+    pub(super) fn crossings<F: Float>(
+        &self,
+        lists: &Lists<F>,
+        lane: usize,
+        track: TrackRef,
+    ) -> Vec<Crossing> {
+        let Itinerary { marks, .. } = lists.record(Array::Itineraries, lane, 0);
+        let end = marks.end.value().min(marks.last.value() + 1.0);
+        let crossing = |row: usize| {
+            let stop: Stop<_> = lists.record(Array::Stops, lane, row);
+            let on: SurfaceState<_> = lists.record(Array::States, lane, row);
+            let surface = self.geometry.surface(stop.surface.value())?;
+            let role = match Role::ALL[on.role.value() as usize] {
+                Role::Passive if surface.sensitive => Role::Hole,
+                role => role,
+            };
+            let mut crossing = Crossing::new(
+                surface.id,
+                role,
+                [&on.predicted, &on.filtered, &on.smoothed].map(state),
+            );
+            crossing.chi2 = on.chi2.value();
+            if let Some(number) = (stop.reading.value() as usize).checked_sub(1) {
+                let ([values, variances], measured) =
+                    (on.unbiased, track.readings()[number].measured);
+                let residual = |k: usize| Residual {
+                    value: values[k].value(),
+                    variance: variances[k].value(),
+                };
+                crossing.measurement = Some(track.measurement_ids()[number]);
+                crossing.residuals = [0, 1].map(|k| measured[k].then(|| residual(k)));
+            }
+            Some(crossing)
+        };
+        (marks.start.value() as usize..end as usize).filter_map(crossing).collect()
+    }
 }

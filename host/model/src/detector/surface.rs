@@ -27,7 +27,7 @@ pub struct Surface {
     pub axes: Matrix3<f64>,
     /// Its kind and its bounds.
     pub shape: Shape,
-    /// Whether it measures. A fit meets a sensitive surface only where the track has a measurement on it.
+    /// Whether it measures. A track that crosses a sensitive surface without a measurement has a hole there.
     pub sensitive: bool,
     /// What a track crosses here.
     pub material: Material,

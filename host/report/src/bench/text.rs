@@ -18,6 +18,8 @@ fn speeds(results: &Results) -> Table {
     let mut table = Table::new(&[
         ("", &["backend", "threads"]),
         ("kernel", &["tracks/s", "steps/s", "spread"]),
+        ("resident", &["tracks/s"]),
+        ("columns", &["tracks/s"]),
         ("total", &["tracks", "tracks/s", "spread"]),
         ("", &["fits"]),
     ]);
@@ -34,6 +36,8 @@ fn speeds(results: &Results) -> Table {
                 figure(timed.kernel.tracks_per_s),
                 figure(timed.kernel.median().map(|seconds| timed.steps as f64 / seconds)),
                 spread(&timed.kernel),
+                figure(timed.resident.as_ref().and_then(|runs| runs.tracks_per_s)),
+                figure(timed.columns.as_ref().and_then(|runs| runs.tracks_per_s)),
                 format!("{}{}", timed.total.tracks, if timed.repeated { "*" } else { "" }),
                 figure(timed.total.tracks_per_s),
                 spread(&timed.total),

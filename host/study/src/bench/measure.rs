@@ -13,7 +13,8 @@ use crate::machine::Machine;
 use crate::shifts::{Shifts, Verdict};
 use helixfit_engine::Error;
 use helixfit_engine::backend::Spec;
-use helixfit_engine::fit::{Fit, Fitter, Status};
+use helixfit_engine::fit::{Extent, Fit, Fitter, Status};
+use helixfit_model::event::Track;
 use helixfit_model::fits::Fits;
 use helixfit_model::tracks::Tracks;
 
@@ -79,20 +80,27 @@ impl Benchmark {
     }
 
     fn time(&self, fitter: &Fitter, workload: &Workload, reference: &Fits) -> Result<Timed, Error> {
-        let kernel = fitter.time(&workload.tracks, self.repeats.max(1))?;
+        let (own, repeats) =
+            (Tracks::of(&workload.detector, &workload.tracks), self.repeats.max(1));
+        let kernel = fitter.time_columns(Extent::Filter, &own, repeats)?;
+        let resident = fitter.time_columns(Extent::Whole, &own, repeats)?;
         let tracks = workload.for_total(rayon::current_num_threads());
+        let (columns, from_columns) = self.time_columns(fitter, workload, &tracks)?;
         let mut fits = fitter.fit(&tracks)?;
         let judged = fits[..workload.tracks.len().min(fits.len())].to_vec();
 
         let mut verdict = Shifts::between(&judged.iter().collect(), reference).verdict(TOLERANCE);
         let mut times = Vec::new();
-        for _ in 0..self.repeats.max(1) {
+        if !repeat(&from_columns.iter().collect::<Vec<_>>(), &judged) {
+            verdict = Verdict::Fail("a track's fit from columns is not its fit by itself".into());
+        }
+        for _ in 0..repeats {
             // A run that wrote nothing must not pass for the one before.
             fits.par_iter_mut().for_each(|fit| fit.result = Err(Status::NotFinite));
             let start = Instant::now();
             fitter.fit_into(&tracks, &mut fits)?;
             times.push(start.elapsed());
-            if fits.len() != tracks.len() || !repeats(&fits, &judged) {
+            if fits.len() != tracks.len() || !repeat(&fits, &judged) {
                 verdict = Verdict::Fail("a track's fit changed from one run to the next".into());
             }
         }
@@ -100,11 +108,32 @@ impl Benchmark {
             name: workload.name.clone(),
             steps: kernel.steps,
             kernel: Runs::new(kernel.tracks, &kernel.runs),
+            resident: Some(Runs::new(resident.tracks, &resident.runs)),
+            columns: Some(columns),
             total: Runs::new(tracks.len(), &times),
             repeated: tracks.len() > workload.tracks.len(),
             verdict: verdict.name().into(),
             reason: verdict.reason().map(String::from),
         })
+    }
+
+    /// The runs from columns to columns, and the fits of the last.
+    fn time_columns(
+        &self,
+        fitter: &Fitter,
+        workload: &Workload,
+        tracks: &[Track],
+    ) -> Result<(Runs, Fits), Error> {
+        let mut columns = Tracks::new(&workload.detector);
+        tracks.iter().for_each(|track| columns.push_without_truth(track));
+        let (mut fits, mut times) = (fitter.fit_columns(&columns)?, Vec::new());
+        for _ in 0..self.repeats.max(1) {
+            fits.status.fill(Status::NotFinite);
+            let start = Instant::now();
+            fitter.fit_columns_into(&columns, &mut fits)?;
+            times.push(start.elapsed());
+        }
+        Ok((Runs::new(columns.len(), &times), fits))
     }
 }
 
@@ -115,7 +144,7 @@ fn reference(workload: &Workload, spec: &Spec) -> Result<Fits, Error> {
 }
 
 /// Whether `fits` are those of `first`, over and over. A NaN is taken to equal itself.
-fn repeats(fits: &[Fit], first: &[Fit]) -> bool {
+fn repeat(fits: &[Fit], first: &[Fit]) -> bool {
     let pairs = fits.par_iter().enumerate().map(|(n, fit)| (fit, &first[n % first.len()]));
     pairs.all(|(a, b)| a == b || format!("{a:?}") == format!("{b:?}"))
 }
@@ -136,11 +165,14 @@ fn speed(
     is_standard: bool,
 ) -> Speed {
     let count = |of: fn(&Timed) -> usize| workloads.iter().map(of).sum::<usize>();
-    let rate = |count: usize, of: fn(&Timed) -> &Runs| {
-        let seconds = workloads.iter().map(|timed| of(timed).median()).sum::<Option<f64>>();
-        seconds.filter(|_| count > 0).map(|seconds| count as f64 / seconds)
+    let rate_of = |of: fn(&Timed) -> Option<&Runs>| {
+        let runs: Vec<&Runs> = workloads.iter().map(of).collect::<Option<_>>()?;
+        let seconds = runs.iter().map(|runs| runs.median()).sum::<Option<f64>>()?;
+        Some(runs.iter().map(|runs| runs.tracks).sum::<usize>() as f64 / seconds)
+            .filter(|rate| *rate > 0.0)
     };
     let (tracks, steps) = (count(|timed| timed.kernel.tracks), count(|timed| timed.steps));
+    let fit_tracks_per_s = rate_of(|timed| Some(&timed.kernel));
     Speed {
         spec: spec.to_string(),
         profile: spec.profile().to_string(),
@@ -150,9 +182,11 @@ fn speed(
         batch,
         tracks,
         steps,
-        fit_tracks_per_s: rate(tracks, |timed| &timed.kernel),
-        fit_steps_per_s: rate(steps, |timed| &timed.kernel),
-        total_tracks_per_s: rate(count(|timed| timed.total.tracks), |timed| &timed.total),
+        fit_tracks_per_s,
+        fit_steps_per_s: fit_tracks_per_s.map(|rate| rate * steps as f64 / tracks as f64),
+        resident_tracks_per_s: rate_of(|timed| timed.resident.as_ref()),
+        columns_tracks_per_s: rate_of(|timed| timed.columns.as_ref()),
+        total_tracks_per_s: rate_of(|timed| Some(&timed.total)),
         score: score(&workloads).filter(|_| is_standard),
         workloads,
     }
@@ -191,9 +225,9 @@ mod tests {
         let fitter = Fitter::new(&detector, &<_>::default(), &Spec::default()).unwrap();
         let first = fitter.fit(&tracks).unwrap();
         let mut copies = [&first[..], &first[..2]].concat();
-        assert!(repeats(&copies, &first));
+        assert!(repeat(&copies, &first));
         let chi2 = &mut copies[4].result.as_mut().unwrap().chi2;
         *chi2 = chi2.next_up();
-        assert!(!repeats(&copies, &first));
+        assert!(!repeat(&copies, &first));
     }
 }

@@ -68,6 +68,12 @@ pub struct Speed {
     pub steps: usize,
     pub fit_tracks_per_s: Option<f64>,
     pub fit_steps_per_s: Option<f64>,
+    /// The whole fit, from columns in the backend's memory to columns there.
+    #[serde(default)]
+    pub resident_tracks_per_s: Option<f64>,
+    /// The same from and to the host's ordinary memory.
+    #[serde(default)]
+    pub columns_tracks_per_s: Option<f64>,
     pub total_tracks_per_s: Option<f64>,
     pub score: Option<f64>,
     /// In the order of the results' workloads.
@@ -81,6 +87,10 @@ pub struct Timed {
     pub name: String,
     pub steps: usize,
     pub kernel: Runs,
+    #[serde(default)]
+    pub resident: Option<Runs>,
+    #[serde(default)]
+    pub columns: Option<Runs>,
     pub total: Runs,
     /// Whether the total's tracks were made up with copies.
     pub repeated: bool,

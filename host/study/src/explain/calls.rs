@@ -3,12 +3,13 @@
 use std::cell::RefCell;
 
 use helixfit_core::algebra::{Call, Emulator, Widths};
-use helixfit_core::batch::{Batch, Itinerary, Output, Setup, Tables};
-use helixfit_core::profile::Profile;
+use helixfit_core::batch::{Lists, Stage};
+use helixfit_core::profile::{Profile, RouteKind};
 use std::collections::HashMap;
 
 use crate::trial::Switch;
-use helixfit_engine::backend::emulated::fit_on;
+use helixfit_engine::backend::emulate;
+use helixfit_engine::fit::Packed;
 
 /// One call in the source, as a sample of tracks made it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,7 +29,7 @@ impl Usage {
 }
 
 /// The calls that the formulation of `profile` makes in `f64`, in the order of the source.
-pub(super) fn listen(profile: &Profile, setup: &Setup, tracks: &[Itinerary]) -> Vec<Usage> {
+pub(super) fn listen(profile: &Profile, tracks: &Packed<f64>) -> Vec<Usage> {
     let ranges = RefCell::new(HashMap::<Call, [f64; 2]>::default());
     let listener = |call: Call, argument: f64| {
         // Lanes that are padding, or whose result is not selected, call with 0 or NaN.
@@ -38,10 +39,11 @@ pub(super) fn listen(profile: &Profile, setup: &Setup, tracks: &[Itinerary]) -> 
             (*least, *greatest) = (least.min(size), greatest.max(size));
         }
     };
-    let emulator = Emulator::new(Widths::DOUBLE, Some(&listener));
-    let (tables, batch) = (Tables::new(setup), Batch::pack(tracks));
-    for group in Output::new(&batch, setup.plan).split(&batch) {
-        fit_on(&emulator, &profile.formulation(), setup.plan, &tables, &batch, group);
+    let mut lists = Lists::default();
+    for stage in Stage::ALL {
+        let heard = stage == Stage::Fit || profile.route == RouteKind::Own;
+        let emulator = Emulator::new(Widths::DOUBLE, heard.then_some(&listener));
+        emulate(&emulator, &profile.formulation(), stage, tracks.work(), &mut lists);
     }
 
     let mut usages: Vec<_> =

@@ -1,16 +1,13 @@
 //! One track, surface by surface, beside `f64`.
 
-use helixfit_core::algebra::Portable;
-use helixfit_core::batch::TrackResult;
-use helixfit_core::linear;
 use nalgebra::{Vector3, Vector5};
 
-use helixfit_engine::fit::Role;
-use helixfit_engine::navigate::Navigator;
-use helixfit_engine::{Error, Options, Spec, Status, backend};
+use helixfit_engine::fit::{Crossing, Role, State};
+use helixfit_engine::{Error, Fitter, Options, Spec, Status};
 use helixfit_model::detector::{Detector, GeometryId};
 use helixfit_model::event::{Track, TrackId};
-use helixfit_model::trajectory::{Frame, parameters_from_core};
+use helixfit_model::tracks::Tracks;
+use helixfit_model::trajectory::Frame;
 
 /// One track's fit with a spec, against its reference's.
 #[derive(Clone, Debug)]
@@ -78,48 +75,60 @@ pub fn follow(
     track: &Track,
     tolerance: f64,
 ) -> Result<Course, Error> {
-    let options = options.with_states();
-    let (navigator, setup) = Navigator::new(detector, &options)?;
-    let course = |status, stations, perigee| {
-        let (spec, event, id) = (spec.clone(), track.event, track.id);
-        Course { spec, event, id, tolerance, status, stations, perigee }
-    };
-    let itinerary = match navigator.route(track) {
-        Ok(itinerary) => itinerary,
-        Err(status) => return Ok(course([status; 2], Vec::new(), None)),
-    };
-    let fit = |spec: &Spec| -> Result<TrackResult, Error> {
-        let (kernel, mut result) = (backend::open(spec, &setup)?, None);
-        kernel.fit(std::slice::from_ref(&itinerary), &mut |all| result = Some(all.track(0)))?;
-        Ok(result.expect("a kernel that succeeds shows its results"))
-    };
-    let both = [fit(&spec.on_cpu())?, fit(&spec.reference())?];
+    let (options, tracks) = (options.with_states(), Tracks::of(detector, [track]));
+    let fit = |spec: &Spec| Fitter::new(detector, &options, spec)?.fit_unabridged(&tracks);
+    let [own, other] = [fit(&spec.on_cpu())?, fit(&spec.reference())?];
 
-    let stations = itinerary.way_out().iter().enumerate().map(|(i, stop)| {
-        let (surface, on) = (navigator.id(stop), both.each_ref().map(|fit| &fit.states[i]));
-        let frame = Frame::from(detector.surface(surface).expect("navigation listed it"));
-        let role = on.map(|state| Role::ALL[state.role.value() as usize]);
-        let [own, other] = on.map(|state| [state.predicted, state.filtered, state.smoothed]);
-        let shifts = [0, 1, 2].map(|k| in_sigmas(&frame, &own[k][0], &other[k]));
-        let shifts = (!role.contains(&Role::Missed)).then_some(shifts);
-        Station { surface, role, chi2: on.map(|state| state.chi2.value()), shifts }
+    let stations = side_by_side(&own.states[0], &other.states[0]).into_iter().map(|on| {
+        let surface = on.iter().flatten().next().expect("one of them lists it").surface;
+        let frame = Frame::from(detector.surface(surface).expect("routing found it there"));
+        let role = on.map(|crossing| crossing.map_or(Role::Missed, |crossing| crossing.role));
+        let stages =
+            |crossing: &Crossing| [crossing.predicted, crossing.filtered, crossing.smoothed];
+        let both =
+            on[0].map(stages).zip(on[1].map(stages)).filter(|_| !role.contains(&Role::Missed));
+        let shifts = both.map(|(own, other)| {
+            [0, 1, 2].map(|k| in_sigmas(&frame, &own[k].parameters, &other[k]))
+        });
+        Station { surface, role, chi2: on.map(|crossing| crossing.map_or(0.0, |c| c.chi2)), shifts }
     });
-    let [own, other] = both.each_ref().map(|fit| &fit.outcome);
-    let status = [own, other].map(|outcome| Status::ALL[outcome.status.value() as usize]);
-    let perigee = (status == [Status::Ok; 2]).then(|| {
-        let reference = [other.perigee, other.covariance.diagonal()];
-        in_sigmas(&Frame::perigee(&Vector3::zeros()), &own.perigee, &reference)
+    let perigee = (own.has_perigee(0) && other.has_perigee(0)).then(|| {
+        let reference = State {
+            parameters: other.perigee[0],
+            variances: other.sigmas(0).map(|sigma| sigma * sigma),
+        };
+        in_sigmas(&Frame::perigee(&Vector3::zeros()), &own.perigee[0], &reference)
     });
-    Ok(course(status, stations.collect(), perigee))
+    let (spec, status) = (spec.clone(), [own.status[0], other.status[0]]);
+    Ok(Course {
+        spec,
+        event: track.event,
+        id: track.id,
+        tolerance,
+        status,
+        stations: stations.collect(),
+        perigee,
+    })
 }
 
-fn in_sigmas(
-    frame: &Frame,
-    own: &linear::Vector5<Portable>,
-    [reference, variances]: &[linear::Vector5<Portable>; 2],
-) -> Vector5<f64> {
-    let [own, reference, variances] = [own, reference, variances].map(parameters_from_core);
-    frame.difference(&own, &reference).component_div(&variances.map(f64::sqrt))
+/// The crossings of two fits of one track, paired by their surfaces. Each has its own route.
+fn side_by_side<'c>(
+    mut own: &'c [Crossing],
+    mut other: &'c [Crossing],
+) -> Vec<[Option<&'c Crossing>; 2]> {
+    let mut pairs = Vec::new();
+    while let Some(next) = own.first() {
+        let skipped = other.iter().position(|crossing| crossing.surface == next.surface);
+        let before = other.split_off(..skipped.unwrap_or(0)).unwrap_or_default();
+        pairs.extend(before.iter().map(|crossing| [None, Some(crossing)]));
+        pairs.push([own.split_off_first(), skipped.and_then(|_| other.split_off_first())]);
+    }
+    pairs.extend(other.iter().map(|crossing| [None, Some(crossing)]));
+    pairs
+}
+
+fn in_sigmas(frame: &Frame, own: &Vector5<f64>, reference: &State) -> Vector5<f64> {
+    frame.difference(own, &reference.parameters).component_div(&reference.variances.map(f64::sqrt))
 }
 
 impl Course {

@@ -31,7 +31,7 @@ use helixfit_core::profile::{CombineKind, DirectionKind, FilterKind, Profile, St
 
 use crate::shifts::{Pair, Verdict};
 use crate::trial::{Effect, Switch, Trials};
-use helixfit_engine::fit::navigate;
+use helixfit_engine::fit::Packed;
 use helixfit_engine::{Error, Options, Spec};
 use helixfit_model::event::TrackId;
 use helixfit_model::fits::Fits;
@@ -113,8 +113,7 @@ pub fn explain(
     tolerance: f64,
 ) -> Result<Explanation, Error> {
     let (twin, profile) = (spec.on_cpu(), *spec.profile());
-    let (setup, itineraries) = navigate(tracks.detector(), options, &tracks.to_vec())?;
-    let calls = calls::listen(&profile, &setup, &itineraries);
+    let calls = calls::listen(&profile, &Packed::new(options, tracks)?);
 
     let mut trials = Trials::new(options, tracks);
     let whole = trials.run(twin.clone())?;

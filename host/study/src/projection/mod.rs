@@ -3,7 +3,7 @@
 mod check;
 
 use helixfit_core::algebra::{Ff32, Float};
-use helixfit_core::batch::{Batch, Itinerary, Setup, Tables};
+use helixfit_core::batch::Stage;
 use helixfit_device::cost::{Bound, Mix, Rates, Work, cards};
 use helixfit_device::graph::Operation;
 use rayon::prelude::*;
@@ -12,9 +12,10 @@ use serde::{Deserialize, Serialize};
 pub use self::check::{Miss, ModelCheck};
 use helixfit_engine::Error;
 use helixfit_engine::backend::{Backend, Spec};
-use helixfit_engine::fit::{Fitter, Options, navigate};
+use helixfit_engine::fit::{Fitter, Options, Packed};
 use helixfit_model::detector::Detector;
 use helixfit_model::event::Track;
+use helixfit_model::tracks::Tracks;
 
 /// The kernels that are projected, each with its name in a table.
 pub const KERNELS: [(&str, &str); 4] =
@@ -93,10 +94,7 @@ impl Projection {
         options: &Options,
         tracks: &[Track],
     ) -> Result<Option<Self>, Error> {
-        let (setup, itineraries) = navigate(detector, options, tracks)?;
-        if itineraries.is_empty() {
-            return Ok(None);
-        }
+        let tracks = Tracks::of(detector, tracks);
         let count = |&(text, _): &(&str, &str)| {
             let spec: Spec = text.parse()?;
             let work = match spec.backend() {
@@ -104,9 +102,11 @@ impl Projection {
                 Backend::CudaFf32 => work::<Ff32>,
                 _ => work::<f32>,
             };
-            Ok(Kernel { spec: text.into(), per_step: work(&spec, &setup, &itineraries) })
+            Ok(work(&spec, options, &tracks)?
+                .map(|per_step| Kernel { spec: text.into(), per_step }))
         };
-        let kernels = KERNELS.par_iter().map(count).collect::<Result<Vec<_>, Error>>()?;
+        let kernels = KERNELS.par_iter().map(count).collect::<Result<Option<Vec<_>>, Error>>()?;
+        let Some(kernels) = kernels else { return Ok(None) };
         Ok(Some(Self {
             is_projection: true,
             workload: name.into(),
@@ -122,11 +122,11 @@ impl Projection {
     }
 }
 
-fn work<F: Float>(spec: &Spec, setup: &Setup, tracks: &[Itinerary]) -> Work {
-    let (tables, batch) = (Tables::<F>::new(setup), Batch::pack(tracks));
-    let steps: usize = tracks.iter().map(Itinerary::steps).sum();
-    Work::of_fit(spec.profile(), setup.plan, &tables, &batch)
-        .per(steps as f64 / tracks.len() as f64)
+/// What the filter does for one step, unless no track has any.
+fn work<F: Float>(spec: &Spec, options: &Options, tracks: &Tracks) -> Result<Option<Work>, Error> {
+    let (work, steps) =
+        Work::of(&[Stage::Fit], spec.profile(), Packed::<F>::new(options, tracks)?.work());
+    Ok((steps > 0.0).then(|| work.per(steps)))
 }
 
 impl Card {

@@ -1,29 +1,27 @@
 //! What a profile costs on a card.
 
-use helixfit_core::batch::{Batch, GROUP, Tables};
-use helixfit_core::fit::Plan;
-use helixfit_core::profile::Profile;
+use helixfit_core::batch::{GROUP, Stage};
+use helixfit_core::profile::{Profile, RouteKind};
 use helixfit_device::cost::Work;
 
 use helixfit_engine::backend::{Backend, card_name};
-use helixfit_engine::fit::navigate;
+use helixfit_engine::fit::{Extent, Packed};
 use helixfit_engine::{Error, Fitter, Options, Spec};
-use helixfit_model::detector::Detector;
-use helixfit_model::event::Track;
+use helixfit_model::tracks::Tracks;
 
-/// The tracks that the kernel is interpreted on.
+/// The tracks that the kernels are interpreted on.
 const COUNTED: usize = 4 * GROUP;
 
-/// The tracks that it is timed on, and how often.
+/// The tracks that they are timed on, and how often.
 const TIMED: usize = 4096;
 const REPEATS: usize = 9;
 
 /// Where costs come from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Costing {
-    /// The kernel's time on the card of this name, in ns a track.
+    /// The whole fit's time on the card of this name, in ns a track.
     Measured(String),
-    /// The machine instructions that the kernel executes for a track, which is a model of its time.
+    /// The machine instructions that the kernels execute for a track, which is a model of its time.
     Modelled,
 }
 
@@ -45,26 +43,20 @@ impl Costing {
 /// Finds the costs of profiles in `cuda-f32`.
 pub(super) struct Meter<'a> {
     costing: &'a Costing,
-    detector: &'a Detector,
     options: &'a Options,
-    tracks: &'a [Track],
-    plan: Plan,
-    tables: Tables<f32>,
-    batch: Batch<f32>,
+    timed: Tracks,
+    counted: Packed<f32>,
 }
 
 impl<'a> Meter<'a> {
-    pub fn new(
-        costing: &'a Costing,
-        detector: &'a Detector,
-        options: &'a Options,
-        tracks: &'a [Track],
-    ) -> Result<Self, Error> {
-        let tracks = &tracks[..tracks.len().min(TIMED)];
-        let (setup, mut itineraries) = navigate(detector, options, tracks)?;
-        itineraries.truncate(COUNTED);
-        let (tables, batch) = (Tables::new(&setup), Batch::pack(&itineraries));
-        Ok(Self { costing, detector, options, tracks, plan: setup.plan, tables, batch })
+    pub fn new(costing: &'a Costing, options: &'a Options, tracks: &Tracks) -> Result<Self, Error> {
+        let first = |count: usize| tracks.select(0..tracks.len().min(count));
+        Ok(Self {
+            costing,
+            options,
+            timed: first(TIMED),
+            counted: Packed::new(options, &first(COUNTED))?,
+        })
     }
 
     /// The cost in the unit of the costing.
@@ -73,12 +65,14 @@ impl<'a> Meter<'a> {
             return Ok(self.instructions(profile));
         }
         let spec = Spec::new(Backend::CudaF32, *profile)?;
-        let timing = Fitter::new(self.detector, self.options, &spec)?.time(self.tracks, REPEATS)?;
+        let fitter = Fitter::new(self.timed.detector(), self.options, &spec)?;
+        let timing = fitter.time_columns(Extent::Whole, &self.timed, REPEATS)?;
         Ok(timing.tracks_per_s().map_or(0.0, |rate| 1e9 / rate))
     }
 
     /// The modelled cost. Unlike a timing, it tells the smallest savings apart.
     pub fn instructions(&self, profile: &Profile) -> f64 {
-        Work::of_fit(profile, self.plan, &self.tables, &self.batch).mix.total()
+        let stages = if profile.route == RouteKind::Own { &Stage::ALL[..] } else { &[Stage::Fit] };
+        Work::of(stages, profile, self.counted.work()).0.mix.total()
     }
 }

@@ -101,11 +101,10 @@ pub fn tune(
 ) -> Result<Tuning, Error> {
     let half = tracks.len() / 2;
     let (seen, unseen) = (&tracks.select(0..half), &tracks.select(half..tracks.len()));
-    let timed = seen.to_vec();
     let mut held_back = Trials::new(options, unseen);
     let mut search = Search {
         trials: Trials::new(options, seen),
-        meter: Meter::new(&costing, tracks.detector(), options, &timed)?,
+        meter: Meter::new(&costing, options, seen)?,
         tolerance,
         tried: Vec::new(),
     };

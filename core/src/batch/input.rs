@@ -1,0 +1,114 @@
+//! The tracks that the kernels are given.
+
+use super::{GROUP, append, narrow, rows};
+use crate::algebra::{Float, Portable};
+use crate::itinerary::{MAX_STEPS, Plan, Seed};
+
+/// The measurements and the seeds of some tracks. Each array starts with an empty one.
+#[derive(Clone, Debug)]
+pub struct Batch<F> {
+    /// One [`Reading`](crate::itinerary::Reading) to a row.
+    pub readings: Vec<[F; 4]>,
+    /// The address of each reading's surface.
+    pub sensors: Vec<F>,
+    /// The [`Seed`]s.
+    pub seeds: Vec<[F; 4]>,
+}
+
+/// Where one track is in a [`Batch`]. The default is no track.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Entry {
+    /// The number of its first reading.
+    pub first: u32,
+    /// How many it has.
+    pub hits: u32,
+    /// The first row of its seed, or 0 if it has none.
+    pub seed: u32,
+    /// 1 if its readings stand in the order of flight, and otherwise 0.
+    pub ordered: u32,
+}
+
+impl Entry {
+    /// Its fields, in order.
+    pub fn words(self) -> [u32; 4] {
+        [self.first, self.hits, self.seed, self.ordered]
+    }
+}
+
+impl<F: Float> Default for Batch<F> {
+    fn default() -> Self {
+        let (zero, row) = (F::default(), [F::default(); 4]);
+        Self {
+            readings: vec![row],
+            sensors: vec![zero],
+            seeds: vec![row; rows::<Seed<Portable>>()],
+        }
+    }
+}
+
+impl<F: Float> Batch<F> {
+    /// Removes every track, and keeps the memory.
+    pub fn clear(&mut self) {
+        self.readings.truncate(1);
+        self.sensors.truncate(1);
+        self.seeds.truncate(rows::<Seed<Portable>>());
+    }
+
+    /// Adds a track. Each measurement is the address of its surface and the numbers of its reading.
+    #[inline]
+    pub fn push(
+        &mut self,
+        measurements: impl ExactSizeIterator<Item = (u32, [f64; 4])> + Clone,
+        seed: Option<&Seed<Portable>>,
+        ordered: bool,
+    ) -> Entry {
+        let (first, hits) = (self.readings.len() as u32, measurements.len() as u32);
+        self.sensors.extend(measurements.clone().map(|(surface, _)| F::narrow(surface.into())));
+        self.readings.extend(measurements.map(|(_, reading)| reading.map(narrow)));
+        let seed = seed.map_or(0, |seed| append(&mut self.seeds, seed) as u32);
+        Entry { first, hits, seed, ordered: ordered.into() }
+    }
+}
+
+/// One launch of the kernels over some tracks of a batch.
+#[derive(Clone, Debug, Default)]
+pub struct Attempt {
+    /// How much the kernels do.
+    pub plan: Plan,
+    /// The most stops that a track has room for. One that needs more is deferred.
+    pub capacity: usize,
+    /// No track has more hits than this.
+    pub hits: usize,
+    /// The track of each lane, in whole groups.
+    pub entries: Vec<Entry>,
+}
+
+impl Attempt {
+    /// The first attempt at tracks of so many `hits`, still without them. Detectors have one or two
+    /// passive surfaces for each hit, so this leaves room for nearly every track.
+    pub fn first(plan: Plan, hits: usize) -> Self {
+        Self { plan, capacity: (3 * hits + 16).min(MAX_STEPS), hits, entries: Vec::new() }
+    }
+
+    /// Makes it the attempt that follows. One that is thorough and has room for [`MAX_STEPS`] defers
+    /// no track.
+    pub fn escalate(&mut self) {
+        if self.plan == Plan::Quick {
+            self.plan = Plan::Thorough;
+        } else {
+            self.capacity = (self.capacity * 4).min(MAX_STEPS);
+        }
+    }
+
+    /// Gives it these tracks.
+    pub fn select(&mut self, entries: impl Iterator<Item = Entry>) {
+        self.entries.clear();
+        self.entries.extend(entries);
+        self.entries.resize(self.entries.len().next_multiple_of(GROUP), Entry::default());
+    }
+
+    /// The number of its groups.
+    pub fn groups(&self) -> usize {
+        self.entries.len() / GROUP
+    }
+}

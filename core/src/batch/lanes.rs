@@ -1,0 +1,225 @@
+//! The kernels on an algebra with [`Lanes`], and the lanes' access to the host's memory.
+
+use std::cell::{Cell, RefCell};
+
+use super::fitting::Fitting;
+use super::{Array, Attempt, Batch, Entry, GROUP, Lists, Tables, give, take};
+use crate::algebra::{Float, Lanes, Real, Record};
+use crate::math::Math;
+use crate::{fit, isolated, route};
+
+/// One of the two kernels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Stage {
+    /// [`route`](crate::route)
+    Route,
+    /// [`fit`](crate::fit)
+    Fit,
+}
+
+impl Stage {
+    /// Both, in the order that they run in.
+    pub const ALL: [Self; 2] = [Self::Route, Self::Fit];
+
+    /// The arrays that it fills for the next to read.
+    pub fn results(self) -> &'static [Array] {
+        match self {
+            Self::Route => &[Array::Stops, Array::Itineraries, Array::Summaries],
+            Self::Fit => &[Array::Outcomes, Array::States],
+        }
+    }
+
+    /// Whether it writes `array`.
+    pub fn writes(self, array: Array) -> bool {
+        self.results().contains(&array)
+            || match self {
+                Self::Route => matches!(array, Array::Hits | Array::Headings),
+                Self::Fit => matches!(array, Array::Trail | Array::Summaries),
+            }
+    }
+}
+
+/// All that a kernel is given.
+#[derive(Debug)]
+#[allow(missing_docs)]
+pub struct Work<'w, F> {
+    pub tables: &'w Tables<F>,
+    pub batch: &'w Batch<F>,
+    pub attempt: &'w Attempt,
+}
+
+impl<F> Clone for Work<'_, F> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<F> Copy for Work<'_, F> {}
+
+impl<'w, F> Work<'w, F> {
+    /// The numbers of `array`, if the tables or the batch have it.
+    pub fn given(self, array: Array) -> Option<&'w [F]> {
+        match array {
+            Array::Geometry => Some(self.tables.geometry.as_flattened()),
+            Array::Readings => Some(self.batch.readings.as_flattened()),
+            Array::Sensors => Some(&self.batch.sensors),
+            Array::Seeds => Some(self.batch.seeds.as_flattened()),
+            _ => None,
+        }
+    }
+}
+
+/// Runs one `stage` of some `work`, as many lanes at a time as the algebra has. The fit needs
+/// routing's results in `lists`. Panics if it is to route on an algebra that [cannot](Lanes::can_route).
+#[inline(always)]
+pub fn run<A: Lanes>(
+    math: Math<A>,
+    stage: Stage,
+    work: Work<A::Stored>,
+    lists: &mut Lists<A::Stored>,
+) {
+    let (algebra, attempt, filter) = (math.algebra, work.attempt, math.profile.filter);
+    lists.make_room(stage.results(), attempt, filter);
+    lists.make_room(&[Array::Hits, Array::Headings], attempt, filter);
+    let lists = RefCell::new(lists);
+    let vectors = (0..attempt.entries.len()).step_by(A::COUNT);
+    let memories = vectors.map(|lane| Memory { algebra, work, lists: &lists, lane });
+    let memories = memories.filter(|memory| memory.entries()[0].hits > 0);
+    match stage {
+        Stage::Route => isolated!(algebra, {
+            assert!(algebra.can_route(), "this algebra cannot route");
+            for memory in memories {
+                route::route(math, attempt.plan, &memory);
+            }
+        }),
+        Stage::Fit => isolated!(algebra, {
+            let width = fit::scratch_width(filter, attempt.plan);
+            let mut trail = vec![algebra.constant(0.0); attempt.capacity * width];
+            let trail = Cell::from_mut(&mut trail[..]).as_slice_of_cells();
+            for memory in memories {
+                fit::fit(math, attempt.plan, &Fitting::new(memory, trail, width));
+            }
+        }),
+    }
+}
+
+/// A row for each lane. Only the first [`Lanes::COUNT`] count.
+pub(super) type Rows = [u32; GROUP];
+
+/// The host's memory, as the lanes of one vector see it.
+pub(super) struct Memory<'m, 'l, A: Lanes> {
+    pub algebra: A,
+    pub work: Work<'m, A::Stored>,
+    pub lists: &'m RefCell<&'l mut Lists<A::Stored>>,
+    /// The first of the attempt's lanes that the algebra holds.
+    pub lane: usize,
+}
+
+impl<A: Lanes> Memory<'_, '_, A> {
+    #[inline(always)]
+    pub fn entries(&self) -> &[Entry] {
+        &self.work.attempt.entries[self.lane..][..A::COUNT]
+    }
+
+    #[inline(always)]
+    pub fn rows(mut row_of: impl FnMut(usize) -> u32) -> Rows {
+        let mut rows = [0; GROUP];
+        for lane in 0..A::COUNT {
+            rows[lane] = row_of(lane);
+        }
+        rows
+    }
+
+    /// One number for each lane, as a vector.
+    #[inline(always)]
+    pub fn collect(&self, mut number_of: impl FnMut(usize) -> A::Stored) -> Real<A> {
+        let mut numbers = [A::Stored::default(); GROUP];
+        for lane in 0..A::COUNT {
+            numbers[lane] = number_of(lane);
+        }
+        Real::new(self.algebra, self.algebra.load(&numbers))
+    }
+
+    /// The whole numbers in `x`, but none above `last`.
+    #[inline(always)]
+    pub fn whole(&self, x: Real<A>, last: u32) -> Rows {
+        let mut numbers = [A::Stored::default(); GROUP];
+        self.algebra.store(x.value(), &mut numbers);
+        Self::rows(
+            #[inline(always)]
+            |lane| numbers[lane].whole().min(last),
+        )
+    }
+
+    /// The records that start at these `rows` of `table`, and whose own rows are `pitch` apart.
+    #[inline(always)]
+    pub fn gather<R: Record<A>>(&self, table: &[[A::Stored; 4]], rows: &Rows, pitch: usize) -> R {
+        let a = self.algebra;
+        let mut four = [a.constant(0.0); 4];
+        // The same length for each of a record's rows lets them share one check of the bounds.
+        let length = table.len() - (R::WIDTH - 1) / 4 * pitch;
+        take(
+            a,
+            #[inline(always)]
+            |i| {
+                if i % 4 == 0 {
+                    four = a.gather(&table[i / 4 * pitch..][..length], rows, 1, 0);
+                }
+                four[i % 4]
+            },
+        )
+    }
+
+    /// Where the first lane's rows of `array` start. Every vector uses the same scratch.
+    #[inline(always)]
+    fn start(&self, lists: &Lists<A::Stored>, array: Array) -> usize {
+        match array {
+            Array::Hits | Array::Headings => 0,
+            _ => self.lane / GROUP * lists.depths[array as usize] * GROUP + self.lane % GROUP,
+        }
+    }
+
+    /// The rows of `array` that are the lanes' own, `GROUP` apart, and those of the lanes beside them.
+    #[inline(always)]
+    pub fn own<T>(&self, array: Array, read: impl FnOnce(&[[A::Stored; 4]]) -> T) -> T {
+        let lists = self.lists.borrow();
+        read(&lists[array][self.start(&lists, array)..])
+    }
+
+    /// The record that each lane has at its position in `array`.
+    #[inline(always)]
+    pub fn read<R: Record<A>>(&self, array: Array, positions: &Rows) -> R {
+        let stride = (R::WIDTH.div_ceil(4) * GROUP) as u32;
+        let rows = Self::rows(
+            #[inline(always)]
+            |lane| positions[lane] * stride + lane as u32,
+        );
+        self.own(
+            array,
+            #[inline(always)]
+            |table| self.gather(table, &rows, GROUP),
+        )
+    }
+
+    /// Writes what [`Self::read`] reads.
+    #[inline(always)]
+    pub fn write<R: Record<A>>(&self, array: Array, positions: &Rows, record: &R) {
+        let lists = &mut **self.lists.borrow_mut();
+        let start = self.start(lists, array);
+        let (table, stride) = (&mut lists[array][start..], R::WIDTH.div_ceil(4) * GROUP);
+        let mut four = [[A::Stored::default(); GROUP]; 4];
+        give(
+            record,
+            #[inline(always)]
+            |i, x| {
+                self.algebra.store(x.value(), &mut four[i % 4]);
+                if i % 4 == 3 || i + 1 == R::WIDTH {
+                    for lane in 0..A::COUNT {
+                        let row = positions[lane] as usize * stride + i / 4 * GROUP + lane;
+                        table[row] = [four[0][lane], four[1][lane], four[2][lane], four[3][lane]];
+                    }
+                }
+            },
+        );
+    }
+}

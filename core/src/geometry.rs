@@ -1,0 +1,166 @@
+//! The records in which routing and the fit read the detector.
+//!
+//! The *geometry* is one table whose rows hold four numbers each. A record takes whole rows, and its
+//! *address* is the number of its first row. Address 0 holds zeros, and stands for no surface, for
+//! vacuum, and for the end of a chain.
+//!
+//! Surfaces are found in three steps. Most of them lie in a thin [`Shell`], which is either a barrel
+//! around the z axis or an endcap across it. A [`Ladder`] lists the shells of one kind in order. A
+//! shell is divided into cells, and each cell has a tree of boxes around its surfaces: see [`Node`].
+//! The surfaces that fit into no thin shell share one thick shell of a single cell.
+
+use crate::algebra::{Algebra, Mask, Real};
+use crate::linear::Vector3;
+use crate::math::Calls;
+use crate::record;
+use crate::surface::Surface;
+
+/// The rows of an [`Element`] and the [`Bounds`] that follow it.
+pub const SURFACE_ROWS: usize = ELEMENT_ROWS + 2;
+/// The rows of an [`Element`].
+pub const ELEMENT_ROWS: usize = 4;
+/// The rows of a [`Shell`] and the [`Grid`] that follows it.
+pub const SHELL_ROWS: usize = 4;
+/// The rows of a [`Node`].
+pub const NODE_ROWS: usize = 2;
+/// The address of the perigee, a line along z through the origin. The detector's surfaces follow.
+pub const PERIGEE: usize = SURFACE_ROWS;
+/// The most rows of a geometry, so that single precision can count them.
+pub const MAX_ROWS: usize = 1 << 23;
+
+/// A module or a piece of passive material.
+#[derive(Clone, Copy)]
+pub struct Element<A: Algebra> {
+    /// Where it is.
+    pub surface: Surface<A>,
+    /// The address of its slab, or minus that of its [`Map`].
+    pub material: Real<A>,
+    /// 1 for a module, and 0 for passive material.
+    pub sensitive: Real<A>,
+}
+record!(Element { surface, material, sensitive });
+
+/// The range of a surface's local coordinates. That of an azimuth is wider than a turn.
+#[derive(Clone, Copy)]
+pub struct Bounds<A: Algebra> {
+    /// The least loc0 and loc1. On a trapezoid, loc0's is that at loc1 = 0.
+    pub low: [Real<A>; 2],
+    /// The greatest.
+    pub high: [Real<A>; 2],
+    /// How much each side of a trapezoid moves out for a unit of loc1.
+    pub flare: Real<A>,
+}
+record!(Bounds { low, high, flare });
+
+impl<A: Algebra> Bounds<A> {
+    /// Whether `local` lies inside by at least `margin`.
+    #[inline(always)]
+    pub fn contain(&self, local: [Real<A>; 2], margin: [Real<A>; 2]) -> Mask<A> {
+        let inset = (-self.flare).mul_add(local[1], margin[0]);
+        let across = local[0].ge(self.low[0] + inset) & local[0].le(self.high[0] - inset);
+        across & local[1].ge(self.low[1] + margin[1]) & local[1].le(self.high[1] - margin[1])
+    }
+}
+
+/// Equal bins of one quantity. A value beyond the ends belongs to the nearest bin.
+#[derive(Clone, Copy)]
+pub struct Axis<A: Algebra> {
+    /// Where the first bin starts.
+    pub low: Real<A>,
+    /// The bins in a unit of the quantity.
+    pub density: Real<A>,
+    /// The number of bins.
+    pub bins: Real<A>,
+}
+record!(Axis { low, density, bins });
+
+impl<A: Algebra> Axis<A> {
+    /// The bin of `x`, and the first for NaN.
+    #[inline(always)]
+    pub fn bin(&self, x: Real<A>) -> Real<A> {
+        let position = (x - self.low) * self.density;
+        position.gt(0.0).pick(position.min(self.bins - 1.0), 0.0).floor()
+    }
+}
+
+/// Material in bins of loc0 and loc1. One slab for each bin follows it, with loc0 counting fastest.
+#[derive(Clone, Copy)]
+pub struct Map<A: Algebra> {
+    /// The bins of each coordinate.
+    pub axes: [Axis<A>; 2],
+    /// For an axis whose bins are not equal, the address of their lower edges, one to a row.
+    pub edges: [Real<A>; 2],
+}
+record!(Map { axes, edges });
+
+/// The shells of one kind, from the lowest up. They do not overlap.
+#[derive(Clone, Copy)]
+pub struct Ladder<A: Algebra> {
+    /// Bins of the radius for barrels, and of z for endcaps.
+    pub axis: Axis<A>,
+    /// The address of one [`Rung`] for each bin: the lowest shell that is not all below the bin.
+    pub rungs: Real<A>,
+}
+record!(Ladder { axis, rungs });
+
+/// A link to a shell.
+#[derive(Clone, Copy)]
+pub struct Rung<A: Algebra> {
+    /// Its address, or 0 if there is none.
+    pub shell: Real<A>,
+    /// Its lowest level.
+    pub level: Real<A>,
+}
+record!(Rung { shell, level });
+
+/// A region that holds surfaces. For a barrel its *level* is r² and its *extent* is in z. For an
+/// endcap it is the other way round.
+#[derive(Clone, Copy)]
+pub struct Shell<A: Algebra> {
+    /// Its lowest and its highest level.
+    pub levels: [Real<A>; 2],
+    /// Its ends in the other quantity.
+    pub extent: [Real<A>; 2],
+    /// The next shell of its ladder.
+    pub above: Rung<A>,
+    /// The address of its surface if it has only one, and 0 if it has a [`Grid`].
+    pub only: Real<A>,
+}
+record!(Shell { levels, extent, above, only });
+
+/// The cells of a shell.
+#[derive(Clone, Copy)]
+pub struct Grid<A: Algebra> {
+    /// Bins of z in a barrel, and of the radius in an endcap.
+    pub along: Axis<A>,
+    /// The number of bins of the [`bearing`].
+    pub sectors: Real<A>,
+    /// The address of one row for each cell, with sectors counting fastest. A row starts with the
+    /// address of the cell's first [`Node`].
+    pub cells: Real<A>,
+    /// The reciprocal of the longest stretch of track that one cell answers for, across the z axis
+    /// and along it. A cell has every surface that comes within half of that of it.
+    pub steps_per_mm: [Real<A>; 2],
+}
+record!(Grid { along, sectors, cells, steps_per_mm });
+
+/// A box around one surface, or around the nodes that follow it.
+#[derive(Clone, Copy)]
+pub struct Node<A: Algebra> {
+    /// Its least coordinates.
+    pub low: Vector3<A>,
+    /// The address of its surface, or 0 if it holds nodes.
+    pub surface: Real<A>,
+    /// Its greatest coordinates.
+    pub high: Vector3<A>,
+    /// The address of the first node that is not inside it, or 0 at the end of the tree.
+    pub next: Real<A>,
+}
+record!(Node { low, surface, high, next });
+
+/// A number from 0 to 1 that grows with the azimuth of (x, y) from −π to π, and costs one division.
+#[inline(always)]
+pub fn bearing<A: Algebra>(calls: Calls<A>, x: Real<A>, y: Real<A>) -> Real<A> {
+    let half = calls.div(x, x.abs() + y.abs()).mul_add(-0.25, 0.25);
+    half.copysign(y) + 0.5
+}

@@ -1,0 +1,151 @@
+//! A track's measurements as points in space.
+
+use super::{List, Port, Router};
+use crate::algebra::{Algebra, Mask, Real, Record};
+use crate::geometry::{Bounds, ELEMENT_ROWS};
+use crate::itinerary::Reading;
+use crate::linear::{Vector3, array};
+use crate::surface::{Kind, Surface};
+use crate::{each, isolated, record, when};
+
+/// What is known of a hit's point, from the most to the least.
+#[derive(Clone, Copy)]
+pub(super) enum Quality {
+    /// Both coordinates are measured.
+    Pixel,
+    /// One is. The point is the middle of a plane, or of the strip on a disc or a cylinder.
+    Strip,
+    /// The point is on a wire, from which only a distance is measured, without its side.
+    Wire,
+    /// Nothing: it is a strip all round a disc or a cylinder, which has no middle.
+    Ring,
+}
+
+impl Quality {
+    #[inline(always)]
+    pub fn code(self) -> f64 {
+        f64::from(self as u8)
+    }
+}
+
+/// A measurement on its surface.
+#[derive(Clone, Copy)]
+pub(super) struct Hit<A: Algebra> {
+    /// Where it is, as far as its `quality` says.
+    pub point: Vector3<A>,
+    /// Its number among the track's measurements.
+    pub reading: Real<A>,
+    /// How far along the track it is, once it has been placed.
+    pub path: Real<A>,
+    /// The address of its surface.
+    pub surface: Real<A>,
+    /// Its [`Quality`].
+    pub quality: Real<A>,
+}
+record!(Hit { point, reading, path, surface, quality });
+
+impl<A: Algebra> Hit<A> {
+    #[inline(always)]
+    pub fn is_at_least(&self, quality: Quality) -> Mask<A> {
+        self.quality.le(quality.code())
+    }
+
+    #[inline(always)]
+    pub fn has_point(&self) -> Mask<A> {
+        self.is_at_least(Quality::Wire)
+    }
+}
+
+/// The hit that is farthest from some point.
+#[derive(Clone, Copy)]
+pub(super) struct Farthest<A: Algebra> {
+    pub point: Vector3<A>,
+    squared_distance: Real<A>,
+}
+record!(Farthest { point, squared_distance });
+
+impl<A: Algebra> Farthest<A> {
+    /// The same after one more `hit`, which is `offset` from that point.
+    #[inline(always)]
+    pub fn with(self, hit: &Hit<A>, offset: Vector3<A>) -> Self {
+        let other = Self { point: hit.point, squared_distance: offset.dot(offset) };
+        (hit.has_point() & other.squared_distance.gt(self.squared_distance)).select(other, self)
+    }
+}
+
+/// What a track's hits are like.
+#[derive(Clone, Copy)]
+pub(super) struct Census<A: Algebra> {
+    pub pixels: Real<A>,
+    pub wires: Mask<A>,
+    /// From the origin.
+    pub farthest: Farthest<A>,
+}
+record!(Census { pixels, wires, farthest });
+
+impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
+    #[inline(always)]
+    pub(super) fn hit(&self, row: Real<A>) -> Hit<A> {
+        isolated!(self.math.algebra, self.port.get(List::Hits, row))
+    }
+
+    #[inline(always)]
+    pub(super) fn put_hit(&self, row: Real<A>, mask: Mask<A>, hit: &Hit<A>) {
+        isolated!(self.math.algebra, self.port.put(List::Hits, row, mask, hit));
+    }
+
+    #[inline(always)]
+    pub(super) fn surface(&self, address: Real<A>) -> Surface<A> {
+        isolated!(self.math.algebra, self.port.fetch(address))
+    }
+
+    #[inline(always)]
+    pub(super) fn bounds(&self, surface: Real<A>) -> Bounds<A> {
+        self.port.fetch(surface + ELEMENT_ROWS as f64)
+    }
+
+    /// Fills the list of hits, in the order of the measurements.
+    #[inline(always)]
+    pub(super) fn locate(&self) -> Census<A> {
+        let a = self.math.algebra;
+        let (rows, census) = (self.real(0.0)..self.request.hits, Census::zero(a));
+        each!(rows, a.mask(true), census, |row, going, census| {
+            let (address, reading) = (self.port.sensor(row), self.port.reading(row));
+            let surface = self.surface(address);
+            let pixel = reading.measures(0) & reading.measures(1) & !surface.is_line();
+            let (local, quality) =
+                when!(!pixel, (reading.values, a.real(Quality::Pixel.code())), {
+                    self.locate_roughly(address, &surface, &reading)
+                });
+            let point = surface.place(self.math, local, surface.u).0;
+            let hit = Hit { point, reading: row, path: a.real(0.0), surface: address, quality };
+            self.put_hit(row, going, &hit);
+            Census {
+                pixels: census.pixels + pixel.pick(1.0, 0.0),
+                wires: census.wires | surface.is_line(),
+                farthest: census.farthest.with(&hit, point),
+            }
+        })
+    }
+
+    /// The local coordinates and the quality of a strip or a wire.
+    #[inline(always)]
+    fn locate_roughly(
+        &self,
+        address: Real<A>,
+        surface: &Surface<A>,
+        reading: &Reading<A>,
+    ) -> ([Real<A>; 2], Real<A>) {
+        let (bounds, wire) = (self.bounds(address), surface.is_line());
+        let (cylinder, disc) = (surface.is(Kind::Cylinder), surface.is(Kind::Disc));
+        // The middle of a strip a metre long would zigzag from an x plane to a y plane.
+        let taken = [cylinder | disc, cylinder | disc | wire];
+        let local = array!(self.math.algebra, 2, |k| {
+            let middle = (bounds.low[k] + bounds.high[k]) * 0.5;
+            (taken[k] & reading.measures(k)).pick(reading.values[k], middle)
+        });
+        let ring = (cylinder & !reading.measures(0)) | (disc & !reading.measures(1));
+        let quality = ring.pick(Quality::Ring.code(), Quality::Strip.code());
+        (local, wire.pick(Quality::Wire.code(), quality))
+    }
+}

@@ -1,0 +1,163 @@
+//! Whether a piece of a track crosses a surface, and through which material.
+
+use super::piece::{Parabola, Piece};
+use super::scout::Heading;
+use super::search::NEAR;
+use super::trace::Leg;
+use super::{List, Port, Router};
+use crate::algebra::{Algebra, Mask, Real, Record};
+use crate::geometry::{ELEMENT_ROWS, Element, Map};
+use crate::itinerary::Stop;
+use crate::linear::array;
+use crate::{each, isolated, proceed, when};
+
+/// Beside a hit, a module is taken to be crossed only if that is so by this many of the hit's errors.
+/// Otherwise every hit near an edge would make a hole of the next module.
+const MARGIN: f64 = 4.0;
+
+/// How many hits before and after a leg may lie beside it.
+const NEIGHBOURS: f64 = 4.0;
+
+/// The rows of a [`Map`].
+const MAP_ROWS: f64 = 2.0;
+
+impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
+    #[inline(always)]
+    pub(super) fn element(&self, address: Real<A>) -> Element<A> {
+        isolated!(self.math.algebra, self.port.fetch(address))
+    }
+
+    /// The last two fields of an [`Element`], which end its last row.
+    #[inline(always)]
+    fn tail_of(&self, address: Real<A>) -> [Real<A>; 2] {
+        let [_, _, material, sensitive] = self.port.fetch(address + (ELEMENT_ROWS - 1) as f64);
+        [material, sensitive]
+    }
+
+    #[inline(always)]
+    pub(super) fn material_of(&self, address: Real<A>) -> Real<A> {
+        self.tail_of(address)[0]
+    }
+
+    #[inline(always)]
+    pub(super) fn is_sensitive(&self, address: Real<A>) -> Mask<A> {
+        self.tail_of(address)[1].gt(0.0)
+    }
+
+    /// Adds the crossings of the surface at `address` whose f lies within `share`. A piece may cross
+    /// it twice. Returns the new number of `stops`.
+    #[inline(always)]
+    pub(super) fn meet(
+        &self,
+        leg: &Leg<A>,
+        piece: &Piece<A>,
+        address: Real<A>,
+        share: [Real<A>; 2],
+        stops: Real<A>,
+        active: Mask<A>,
+    ) -> Real<A> {
+        let a = self.math.algebra;
+        isolated!(a, {
+            let (element, [from, to], zero) = (self.element(address), piece.ends(), a.real(0.0));
+            let (from, to) = (element.surface.gap(&from, zero), element.surface.gap(&to, zero));
+            let gap =
+                Parabola { from: from.value, to: to.value, bow: (from.bend + to.bend) * 0.25 };
+            let (below, ends_below) = (gap.from.le(0.0), gap.to.le(0.0));
+            let once = (below & !ends_below) | (ends_below & !below);
+            let sense = below.pick(1.0, -1.0);
+            let returns = gap.turns() & (gap.bow * sense).lt(0.0) & gap.discriminant(zero).gt(0.0);
+            let twice = !once & returns & !element.surface.is_line();
+
+            proceed!(2, active & (once | twice), (stops, sense), |going, (stops, towards)| {
+                let f = gap.passes(self.calls(), zero, towards);
+                let going = going & f.ge(share[0]) & f.lt(share[1]);
+                let stops = self.cross(leg, piece, f, (address, &element), stops, going);
+                ((stops, -towards), twice & towards.equals(sense))
+            })
+            .0
+        })
+    }
+
+    /// Adds the crossing at `f` if it is within the surface's bounds, and is not one of the hits.
+    #[inline(always)]
+    fn cross(
+        &self,
+        leg: &Leg<A>,
+        piece: &Piece<A>,
+        f: Real<A>,
+        (address, element): (Real<A>, &Element<A>),
+        stops: Real<A>,
+        active: Mask<A>,
+    ) -> Real<A> {
+        let (a, there, mapped) = (self.math.algebra, piece.at(f), element.material.lt(0.0));
+        let local = element.surface.locate(self.math, there.point, piece.velocity(f), mapped).local;
+        let (bounds, own) = (self.bounds(address), self.own_surfaces(leg, there.path));
+        let other = !address.equals(own[0]) & !address.equals(own[1]);
+        let inside = active & other & bounds.contain(local, Record::zero(a));
+
+        let module = inside & element.sensitive.gt(0.0);
+        let inside = when!(module, inside, {
+            let (measured, margin) = isolated!(a, self.beside(leg, address, there.path, module));
+            !measured & bounds.contain(local, margin)
+        });
+        when!(inside, stops, {
+            let slab = when!(mapped, element.material, self.slab_in_map(-element.material, local));
+            let stop = Stop { path: there.path, surface: address, slab, reading: a.real(0.0) };
+            self.add(stops, inside, &stop)
+        })
+    }
+
+    /// Whether a hit near `path` is on this `surface`, and the margin that the nearest one asks for.
+    #[inline(always)]
+    fn beside(
+        &self,
+        leg: &Leg<A>,
+        surface: Real<A>,
+        path: Real<A>,
+        active: Mask<A>,
+    ) -> (Mask<A>, [Real<A>; 2]) {
+        let a = self.math.algebra;
+        let rows = (leg.row - NEIGHBOURS).max(0.0)..(leg.row + NEIGHBOURS).min(self.request.hits);
+        let start = (a.mask(false), [a.real(NEAR), a.real(0.0), a.real(0.0)]);
+        let (measured, [distance, row, reading]) =
+            each!(rows, active, start, |row, _, (measured, nearest)| {
+                let hit = self.hit(row);
+                let distance = (hit.path - path).abs();
+                let same = hit.surface.equals(surface) & distance.lt(NEAR);
+                (
+                    measured | same,
+                    distance.lt(nearest[0]).select([distance, row, hit.reading], nearest),
+                )
+            });
+        let margin = when!(distance.lt(NEAR) & !measured, Record::zero(a), {
+            let variances = when!(leg.guidance.scouted, self.port.reading(reading).variances, {
+                self.port.get::<Heading<A>>(List::Headings, row).variances
+            });
+            array!(a, 2, |k| self.calls().sqrt(variances[k]) * MARGIN)
+        });
+        (measured, margin)
+    }
+
+    /// The address of the slab that the [`Map`] at `address` has at these local coordinates.
+    #[inline(always)]
+    pub(super) fn slab_in_map(&self, address: Real<A>, local: [Real<A>; 2]) -> Real<A> {
+        let a = self.math.algebra;
+        isolated!(a, {
+            let map: Map<A> = self.port.fetch(address);
+            let bins = array!(a, 2, |k| {
+                let (axis, edges) = (map.axes[k], map.edges[k]);
+                let unequal = address.gt(0.0) & edges.gt(0.0) & axis.bins.gt(1.0);
+                when!(unequal, axis.bin(local[k]), {
+                    proceed!(24, unequal, (a.real(0.0), axis.bins), |_, (low, high)| {
+                        let middle = ((low + high) * 0.5).floor();
+                        let edge: Real<A> = self.port.fetch(edges + middle);
+                        let (low, high) = edge.le(local[k]).select((middle, high), (low, middle));
+                        ((low, high), (high - low).gt(1.0))
+                    })
+                    .0
+                })
+            });
+            address + MAP_ROWS + bins[1].mul_add(map.axes[0].bins, bins[0])
+        })
+    }
+}

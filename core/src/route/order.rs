@@ -1,0 +1,178 @@
+//! The order of a track's hits, where the input does not give it.
+
+use super::course::Course;
+use super::hits::{Census, Farthest, Hit};
+use super::{List, Port, Router};
+use crate::algebra::{Algebra, Mask, Real, Record};
+use crate::itinerary::MAX_STEPS;
+use crate::linear::Vector3;
+use crate::surface::Point;
+use crate::{each, isolated, proceed, when};
+
+/// Hits that are farther apart than this, in mm, are in the order of their points.
+const CLOSE: f64 = 100.0;
+
+/// So are those that are this many of their errors apart.
+const SIGMAS: f64 = 5.0;
+
+/// A track that goes back along the field by more than this, in mm, is not in order.
+const SETBACK: f64 = 50.0;
+
+impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
+    /// Sorts the first `rows` of a list by insertion, which is quick for one that is nearly in order.
+    #[inline(always)]
+    pub(super) fn sort<R: Record<A>>(
+        &self,
+        list: List,
+        rows: Real<A>,
+        active: Mask<A>,
+        precedes: impl Fn(&R, &R) -> Mask<A>,
+    ) {
+        let port = self.port;
+        each!(self.real(1.0)..rows, active, port.get(list, self.real(0.0)), |row, going, last| {
+            let item: R = port.get(list, row);
+            let misplaced = going & precedes(&item, &last);
+            when!(misplaced, (), {
+                let (gap, _) =
+                    proceed!(MAX_STEPS, misplaced, (row, last), |going, (gap, other)| {
+                        port.put(list, gap, going, &other);
+                        let next = port.get(list, (gap - 2.0).max(0.0));
+                        ((gap - 1.0, next), gap.gt(1.0) & precedes(&item, &next))
+                    });
+                port.put(list, gap, misplaced, &item);
+            });
+            misplaced.select(last, item)
+        });
+    }
+
+    /// Sorts the hits towards one end of the track, which is their order of flight for up to half a
+    /// turn. The end is the one that the seed points to, or else the one farthest from the origin.
+    #[inline(always)]
+    pub(super) fn order(&self, census: &Census<A>, prior: &Course<A>, active: Mask<A>) {
+        let (a, hits, outer) = (self.math.algebra, self.request.hits, census.farthest.point);
+        let seeded = active & self.request.seeded;
+        let end = when!(seeded, outer, {
+            let inner = each!(a.real(0.0)..hits, seeded, Farthest::zero(a), |row, _, farthest| {
+                let hit = self.hit(row);
+                farthest.with(&hit, hit.point - outer)
+            })
+            .point;
+            let tangent = self.tangent_at(prior, (inner + outer) * 0.5);
+            tangent.dot(outer - inner).lt(0.0).select(inner, outer)
+        });
+        self.sort(
+            List::Hits,
+            hits,
+            active,
+            #[inline(always)]
+            |one: &Hit<A>, other: &Hit<A>| {
+                let (to_one, to_other) = (one.point - end, other.point - end);
+                let keys = [
+                    one.has_point().pick(-to_one.dot(to_one), 1.0),
+                    other.has_point().pick(-to_other.dot(to_other), 1.0),
+                ];
+                self.is_before(keys, one, other)
+            },
+        );
+    }
+
+    /// Whether the first of two `keys` is less. A tie is broken by what was measured, so that the
+    /// order of the input changes no bit.
+    #[inline(always)]
+    pub(super) fn is_before(&self, keys: [Real<A>; 2], one: &Hit<A>, other: &Hit<A>) -> Mask<A> {
+        when!(keys[0].equals(keys[1]), keys[0].lt(keys[1]), {
+            isolated!(self.math.algebra, {
+                let (x, y) = (self.port.reading(one.reading), self.port.reading(other.reading));
+                let mut before = self.math.algebra.mask(false);
+                for (x, y) in [
+                    (x.variances[1], y.variances[1]),
+                    (x.variances[0], y.variances[0]),
+                    (x.values[1], y.values[1]),
+                    (x.values[0], y.values[0]),
+                    (one.surface, other.surface),
+                ] {
+                    before = x.lt(y) | (x.equals(y) & before);
+                }
+                before
+            })
+        })
+    }
+
+    /// Puts hits that lie within each other's errors in the order in which `guide` crosses their
+    /// surfaces. Those are known exactly.
+    #[inline(always)]
+    pub(super) fn untangle(&self, guide: &Course<A>, active: Mask<A>) {
+        let a = self.math.algebra;
+        self.sort(
+            List::Hits,
+            self.request.hits,
+            active,
+            #[inline(always)]
+            |one: &Hit<A>, other: &Hit<A>| {
+                let chord = one.point - other.point;
+                when!(chord.dot(chord).lt(CLOSE * CLOSE), a.mask(false), {
+                    isolated!(a, self.is_crossed_first(guide, one, other))
+                })
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn is_crossed_first(&self, guide: &Course<A>, one: &Hit<A>, other: &Hit<A>) -> Mask<A> {
+        let [x, y] = self.port.reading(one.reading).variances;
+        let [u, v] = self.port.reading(other.reading).variances;
+        let middle = (one.point + other.point) * 0.5;
+        let tangent = self.tangent_at(guide, middle);
+        let apart = (one.point - other.point).dot(tangent);
+        let doubtful = apart.squared().lt((x + y + u + v) * (SIGMAS * SIGMAS));
+        when!(doubtful, self.math.algebra.mask(false), {
+            self.distance_to(one.surface, middle, tangent).lt(self.distance_to(
+                other.surface,
+                middle,
+                tangent,
+            ))
+        })
+    }
+
+    /// The path along a straight line to a surface that is near.
+    #[inline(always)]
+    pub(super) fn distance_to(
+        &self,
+        surface: Real<A>,
+        position: Vector3<A>,
+        tangent: Vector3<A>,
+    ) -> Real<A> {
+        let a = self.math.algebra;
+        isolated!(a, {
+            let point = Point { position, tangent, curvature: Record::zero(a) };
+            let gap = self.surface(surface).gap(&point, a.real(0.0));
+            self.calls().div(-gap.value, gap.slope)
+        })
+    }
+
+    /// A helix never goes back along the field. If the sorted hits do, the track curls, and they are
+    /// sorted along the field instead: as the seed flies, or else away from the origin.
+    #[inline(always)]
+    pub(super) fn unwind(&self, census: &Census<A>, prior: &Course<A>, active: Mask<A>) {
+        let (a, hits, field) = (self.math.algebra, self.request.hits, &self.constants.field);
+        let sense =
+            field.axis.dot(self.request.seeded.select(prior.tangent, census.farthest.point));
+        let forward = field.axis * a.real(1.0).copysign(sense);
+        let active = active & field.strength.gt(0.0) & census.pixels.equals(hits);
+
+        let start = (a.real(f64::NEG_INFINITY), a.mask(false));
+        let (_, curls) = each!(a.real(0.0)..hits, active, start, |row, _, (front, curls)| {
+            let advance = forward.dot(self.hit(row).point);
+            (front.max(advance), curls | advance.lt(front - SETBACK))
+        });
+        self.sort(
+            List::Hits,
+            hits,
+            curls,
+            #[inline(always)]
+            |one: &Hit<A>, other: &Hit<A>| {
+                self.is_before([forward.dot(one.point), forward.dot(other.point)], one, other)
+            },
+        );
+    }
+}

@@ -1,0 +1,211 @@
+//! A rough filter over the hits alone, for tracks that one helix through three points cannot place.
+//!
+//! It knows no material, and allows at each hit for more scattering and loss of energy than most
+//! detectors cause. It runs out, back and out again, so that the first hits profit from the last.
+
+use std::f64::consts::PI;
+
+use super::course::Course;
+use super::guide::LEAST_BENDING;
+use super::hits::{Census, Hit, Quality};
+use super::{List, Port, Router};
+use crate::algebra::{Algebra, Mask, Real, Record};
+use crate::filter::{Estimate, Filter, Innovation, Stable};
+use crate::linear::{Factors, Vector3, Vector5, array};
+use crate::material::Noise;
+use crate::parameters::{Direction, LOC0, LOC1, PHI, QOP, THETA};
+use crate::profile::Site;
+use crate::stepper::Goal;
+use crate::surface::{Kind, Surface};
+use crate::transport::{Departure, transport};
+use crate::{change, each, record, repeat, when};
+
+/// The scattering angle times the momentum that is allowed for at each hit, in GeV.
+const SCATTERING: f64 = 0.002;
+/// The share of its momentum that a particle may lose there.
+const LOSS: f64 = 0.02;
+
+/// The errors with which the first sweep starts, and the later ones: of the position in mm, of the
+/// direction in radians, and of q/p as a share.
+const PRIORS: [[f64; 3]; 2] = [[300.0, 0.3, 0.3], [10.0, 0.05, 0.2]];
+/// The least error of q/p in 1/GeV, for a first sweep that has a momentum and for one that has none.
+const LEAST_QOP_ERRORS: [f64; 2] = [0.05, 2.0];
+
+/// The greatest change of φ, and of θ as a share of the angle to the pole, that can be added to the angles. Nearer
+/// to a pole it stays in the deviation.
+const SMALL_TURN: f64 = 0.3;
+
+/// What the scout knows at one hit.
+#[derive(Clone, Copy)]
+pub(super) struct Heading<A: Algebra> {
+    pub tangent: Vector3<A>,
+    pub qop: Real<A>,
+    /// Of loc0 and loc1.
+    pub variances: [Real<A>; 2],
+}
+record!(Heading { tangent, qop, variances });
+
+/// The filter at the last hit that it reached.
+#[derive(Clone, Copy)]
+struct Scout<A: Algebra> {
+    departure: Departure<A>,
+    state: Estimate<A, Factors<A>>,
+    /// The estimate: the reference with its deviation.
+    course: Course<A>,
+    path: Real<A>,
+}
+record!(Scout { departure, state, course, path });
+
+impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
+    /// Gives each hit of the lanes of `active` its path, its heading, and a point if it has none.
+    /// Returns the lanes whose q/p is assumed.
+    #[inline(always)]
+    pub(super) fn scout(&self, census: &Census<A>, prior: &Course<A>, active: Mask<A>) -> Mask<A> {
+        let (a, request) = (self.math.algebra, self.request);
+        self.unwind(census, prior, active & !request.ordered);
+        let guide = self.guide(census, prior);
+        let blind = !request.seeded & !guide.measures_momentum;
+        let line = Course { qop: a.real(0.0), ..guide.course };
+        let course = request.seeded.select(*prior, blind.select(line, guide.course));
+
+        let start = (course, a.real(0.0), a.real(0.0));
+        let (end, ..) = repeat!(3, active, start, |(course, path, sweep)| {
+            let scout = self.sweep(self.launch(&course, path, sweep, blind), sweep, active);
+            self.sort(
+                List::Hits,
+                request.hits,
+                active & !request.ordered & sweep.lt(2.0),
+                #[inline(always)]
+                |one: &Hit<A>, other: &Hit<A>| self.is_before([one.path, other.path], one, other),
+            );
+            ((scout.course, scout.path, sweep + 1.0), a.mask(false))
+        });
+        let lever = (end.position - self.hit(a.real(0.0)).point).across(self.constants.field.axis);
+        let bending = lever.dot(lever) * self.constants.field.strength.squared();
+        blind & bending.lt(LEAST_BENDING * LEAST_BENDING)
+    }
+
+    /// A filter that knows little more than `course`, on a plane across it.
+    #[inline(always)]
+    fn launch(
+        &self,
+        course: &Course<A>,
+        path: Real<A>,
+        sweep: Real<A>,
+        blind: Mask<A>,
+    ) -> Scout<A> {
+        let (a, first) = (self.math.algebra, sweep.equals(0.0));
+        let [phi, theta] = self.angles(course.tangent);
+        let direction = Direction::new(self.math, phi, theta);
+        let (w, v) = (direction.tangent(), direction.by_theta());
+        let (kind, zero) = (a.real(Kind::Plane.into()), a.real(0.0));
+        let plane = Surface { centre: course.position, kind, w, radius: zero, u: v.cross(w), v };
+
+        let [position, angle, share] = array!(a, 3, |i| first.pick(PRIORS[0][i], PRIORS[1][i]));
+        let least = (first & blind).pick(LEAST_QOP_ERRORS[1], LEAST_QOP_ERRORS[0]);
+        let azimuth = self.calls().div(angle, direction.sin_theta);
+        let errors = [position, position, azimuth, angle, course.qop.abs().mul_add(share, least)];
+        let reference = [zero, zero, phi, theta, course.qop].into();
+        let covariance = Stable::prior(&array!(a, 5, |i| errors[i].squared()).into());
+        Scout {
+            departure: Departure::new(self.math, &plane, reference),
+            state: Estimate { reference, deviation: Vector5::zero(a), covariance },
+            course: *course,
+            path,
+        }
+    }
+
+    /// Takes every hit: in order, or in the second sweep last first.
+    #[inline(always)]
+    fn sweep(&self, scout: Scout<A>, sweep: Real<A>, active: Mask<A>) -> Scout<A> {
+        let (a, hits) = (self.math.algebra, self.request.hits);
+        each!(a.real(0.0)..hits, active, scout, |count, going, mut scout| {
+            let row = sweep.equals(1.0).pick(hits - 1.0 - count, count);
+            let mut hit = self.hit(row);
+            let guess = when!(sweep.equals(0.0), hit.path - scout.path, {
+                let ahead = self.request.ordered & count.gt(0.0);
+                hit.has_point().pick(self.path_towards(&scout.course, hit.point, ahead), 0.0)
+            });
+            // If the scout misses the surface, the fit may yet find it.
+            hit.path = scout.path + guess;
+            let missed = !self.visit(&mut scout, &hit, going);
+            let point =
+                when!(missed, scout.course.position, { self.position_after(&scout.course, guess) });
+            hit.path = missed.pick(hit.path, scout.path);
+            hit.point = hit.is_at_least(Quality::Pixel).select(hit.point, point);
+            self.put_hit(row, going, &hit);
+
+            let spread = Stable::matrix(&scout.state.covariance);
+            let heading = Heading {
+                tangent: self.unit(self.tangent_at(&scout.course, point)),
+                qop: scout.course.qop,
+                variances: [spread[(LOC0, LOC0)], spread[(LOC1, LOC1)]],
+            };
+            self.port.put(List::Headings, row, going, &heading);
+            scout
+        })
+    }
+
+    /// Flies to the surface of `hit`, if it can be reached near the hit's path, and takes the
+    /// measurement. Returns the lanes that did.
+    #[inline(always)]
+    fn visit(&self, scout: &mut Scout<A>, hit: &Hit<A>, active: Mask<A>) -> Mask<A> {
+        let (a, math, surface) = (self.math.algebra, self.math, self.surface(hit.surface));
+        let goal = Goal { surface: &surface, path: hit.path - scout.path, active };
+        let arrival = transport(math, &self.constants.field, &scout.departure, goal, a.mask(true));
+        change!(arrival.arrived, scout, |scout| {
+            let state = &mut scout.state;
+            state.reference = arrival.parameters;
+            state.deviation = &arrival.jacobian * state.deviation;
+            Stable::transport(math, &mut state.covariance, None, &arrival.jacobian);
+            let innovation = self.innovation(&surface, hit, state);
+            let update =
+                Stable::update(math, Site::Filter, &mut state.covariance, None, &innovation);
+            state.deviation = state.deviation + update.correction;
+            scout.path = scout.path + arrival.path;
+            self.move_on(scout, &surface);
+        });
+        arrival.arrived
+    }
+
+    /// A wire counts as a measurement of its own place, with the drift distance as the error.
+    #[inline(always)]
+    fn innovation(
+        &self,
+        surface: &Surface<A>,
+        hit: &Hit<A>,
+        state: &Estimate<A, Factors<A>>,
+    ) -> Innovation<A> {
+        let mut reading = self.port.reading(hit.reading);
+        let (drift, variance) = (reading.values[0], reading.variances[0]);
+        (reading.values[0], reading.variances[0]) = (surface.is_line() & reading.measures(0))
+            .select((self.real(0.0), drift.mul_add(drift, variance)), (drift, variance));
+        Innovation::of(self.math, surface, &reading, state)
+    }
+
+    /// Makes the estimate the reference, and allows for the material.
+    #[inline(always)]
+    fn move_on(&self, scout: &mut Scout<A>, surface: &Surface<A>) {
+        let (a, Estimate { reference, deviation, covariance }) =
+            (self.math.algebra, &mut scout.state);
+        let to_pole = (PI - reference[THETA]).min(reference[THETA]);
+        let small =
+            deviation[PHI].abs().lt(SMALL_TURN) & deviation[THETA].abs().lt(to_pole * SMALL_TURN);
+        let mut left = Vector5::zero(a);
+        (left[PHI], left[THETA]) =
+            small.select((left[PHI], left[THETA]), (deviation[PHI], deviation[THETA]));
+        (*reference, *deviation) = (*reference + (*deviation - left), left);
+
+        scout.departure = Departure::new(self.math, surface, *reference);
+        let (direction, qop) = (scout.departure.direction, reference[QOP]);
+        let tangent = direction.by_phi().mul_add(left[PHI], direction.tangent());
+        let tangent = self.unit(direction.by_theta().mul_add(left[THETA], tangent));
+        scout.course = Course { position: scout.departure.position, tangent, qop };
+
+        let has_field = self.constants.field.strength.gt(0.0);
+        let theta = (has_field.pick(qop, self.constants.assumed_qop) * SCATTERING).squared();
+        let phi = self.calls().div(theta, direction.sin_theta.squared());
+        let noise = Noise { phi, theta, qop: (qop * LOSS).squared() };
+        Stable::scatter(self.math, covariance, None, &noise);
+    }
+}

@@ -1,0 +1,87 @@
+//! The card's global memory as routing's [`Port`].
+
+use helixfit_core::algebra::{Algebra, Float, Mask, Real, Record};
+use helixfit_core::batch::Array;
+use helixfit_core::itinerary::{Constants, Itinerary, Reading, Seed, Summary};
+use helixfit_core::route::{List, Port, Request};
+
+use super::global::{Global, Size, buffer};
+use crate::{Int, Op, Tracer};
+
+impl<'t, F: Float> Global<'t, F> {
+    /// Where the measurement of this `number` is in the batch.
+    fn reading_row(&self, number: Real<Tracer<'t, F>>) -> Int {
+        let t = self.t;
+        let any = Int(t.op(Op::IntMin(self.hits.0, t.int(1).0)));
+        self.plus(self.first, self.whole_up_to(number, self.minus(self.hits, any)))
+    }
+
+    /// A list's array, and a `row` of it or else its spare one.
+    fn place_in(&self, list: List, row: Real<Tracer<'t, F>>) -> (Array, Int) {
+        let (array, spare) = match list {
+            List::Hits => (Array::Hits, Size::Hits),
+            List::Headings => (Array::Headings, Size::Hits),
+            List::Stops => (Array::Stops, Size::Capacity),
+        };
+        (array, self.whole_up_to(row, self.size(spare)))
+    }
+}
+
+impl<'t, F: Float> Port<Tracer<'t, F>> for Global<'t, F> {
+    fn constants(&self) -> Constants<Tracer<'t, F>> {
+        self.launch_constants()
+    }
+
+    fn request(&self) -> Request<Tracer<'t, F>> {
+        let positive = |n: Int| Mask::new(self.t, self.t.op(Op::IntLess(self.t.int(0).0, n.0)));
+        let (ordered, seeded) = (positive(self.ordered), positive(self.seed));
+        Request { hits: self.real(self.hits), ordered, seeded }
+    }
+
+    fn given_seed(&self) -> Seed<Tracer<'t, F>> {
+        self.load(Array::Seeds, self.seed, 1)
+    }
+
+    fn reading(&self, number: Real<Tracer<'t, F>>) -> Reading<Tracer<'t, F>> {
+        self.load(Array::Readings, self.reading_row(number), 1)
+    }
+
+    fn sensor(&self, number: Real<Tracer<'t, F>>) -> Real<Tracer<'t, F>> {
+        self.t.as_real(self.t.load(buffer(Array::Sensors), self.reading_row(number), 0, 1)[0])
+    }
+
+    fn fetch<R: Record<Tracer<'t, F>>>(&self, address: Real<Tracer<'t, F>>) -> R {
+        self.load(Array::Geometry, self.whole_up_to(address, self.size(Size::LastAddress)), 1)
+    }
+
+    fn get<R: Record<Tracer<'t, F>>>(&self, list: List, row: Real<Tracer<'t, F>>) -> R {
+        let (array, position) = self.place_in(list, row);
+        self.read(array, position)
+    }
+
+    fn put<R: Record<Tracer<'t, F>>>(
+        &self,
+        list: List,
+        row: Real<Tracer<'t, F>>,
+        mask: Mask<Tracer<'t, F>>,
+        record: &R,
+    ) {
+        self.t.when(mask, (), || {
+            let (array, position) = self.place_in(list, row);
+            self.write(array, position, record);
+        });
+    }
+
+    fn capacity(&self) -> Real<Tracer<'t, F>> {
+        self.real(self.size(Size::Capacity))
+    }
+
+    fn store_itinerary(
+        &self,
+        itinerary: &Itinerary<Tracer<'t, F>>,
+        summary: &Summary<Tracer<'t, F>>,
+    ) {
+        self.write(Array::Itineraries, self.t.int(0), itinerary);
+        self.write(Array::Summaries, self.t.int(0), summary);
+    }
+}

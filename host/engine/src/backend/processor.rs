@@ -1,0 +1,54 @@
+//! What the fitter asks of the hardware.
+
+use helixfit_core::batch::{Array, Attempt, Lists, Stage, Work};
+
+use crate::Error;
+
+/// Hardware that runs the kernels of one profile in the format `F`.
+pub trait Processor<F>: Send + Sync {
+    /// One thread's hold on it.
+    fn session(&self) -> Result<Box<dyn Session<F> + '_>, Error>;
+    /// The most lanes that `attempt` may have.
+    fn room(&self, attempt: &Attempt) -> Result<usize, Error>;
+    /// What it is like.
+    fn traits(&self) -> &Traits;
+}
+
+/// What a fitter must know of a [`Processor`].
+pub struct Traits {
+    /// What it is.
+    pub hardware: String,
+    /// Where it departs from its spec.
+    pub notice: Option<String>,
+    /// Whether its arithmetic can route.
+    pub routes: bool,
+    /// Whether it is a card, which has a memory of its own and needs many tracks at a time.
+    pub is_card: bool,
+}
+
+/// One thread's hold on a [`Processor`]. One without a memory of its own works in the `lists`, and
+/// has nothing to copy.
+pub trait Session<F>: Send {
+    /// Takes the batch of `work` into its memory.
+    fn load(&mut self, _work: Work<F>) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Makes ready for `attempt`, which may have been `routed` elsewhere.
+    fn prepare(&mut self, _attempt: &Attempt, _routed: Option<&Lists<F>>) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Runs or starts one stage of the work that has been loaded and prepared.
+    fn run(&mut self, stage: Stage, work: Work<F>, lists: &mut Lists<F>) -> Result<(), Error>;
+
+    /// Waits for the stages, and brings these `arrays` into `lists`.
+    fn fetch(
+        &mut self,
+        _arrays: &[Array],
+        _attempt: &Attempt,
+        _lists: &mut Lists<F>,
+    ) -> Result<(), Error> {
+        Ok(())
+    }
+}

@@ -1,0 +1,163 @@
+//! How long the kernels take over tracks that are already in their memory.
+
+use std::time::{Duration, Instant};
+
+use helixfit_core::algebra::Float;
+use helixfit_core::batch::{Array, Stage};
+use helixfit_model::tracks::Tracks;
+use rayon::prelude::*;
+
+use super::pipeline::{Pipeline, Workspace};
+use super::{CPU_BATCH, unpack};
+use crate::Error;
+use crate::backend::Session;
+
+/// A timed run goes over its tracks again until it has lasted this long.
+const SHORTEST_RUN: Duration = Duration::from_millis(20);
+
+/// A card gets this many streams, so that it has work while one of them waits for the host.
+const STREAMS: usize = 4;
+
+/// A smaller sample is copied until each stream has this many measurements. Otherwise its time would
+/// be that of one warp on a nearly idle card.
+const FULL_STREAM: usize = 2_500_000;
+
+/// What is timed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    /// The filter, along surfaces that are already listed.
+    Filter,
+    /// The whole fit: ordering, seeding, routing, the filter, and the choice of the tracks for a
+    /// further attempt.
+    Whole,
+}
+
+/// How long a backend takes over tracks that are already in its memory.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Timing {
+    /// The tracks that reached the filter.
+    pub tracks: usize,
+    /// The surfaces that they list, each counted once and without padding.
+    pub steps: usize,
+    /// The time of each run, shortest first.
+    pub runs: Vec<Duration>,
+}
+
+impl Timing {
+    /// The rate of the median run, or nothing without tracks.
+    pub fn tracks_per_s(&self) -> Option<f64> {
+        let mut seconds: Vec<_> = self.runs.iter().map(Duration::as_secs_f64).collect();
+        median(&mut seconds).map(|seconds| self.tracks as f64 / seconds)
+    }
+}
+
+/// The middle of some timings, which it sorts on the way.
+pub fn median(values: &mut [f64]) -> Option<f64> {
+    values.sort_by(f64::total_cmp);
+    Some((values.get(values.len() / 2)? + values[(values.len() - 1) / 2]) / 2.0)
+}
+
+/// A batch in a backend's memory.
+type Loaded<'p, F> = (Box<dyn Session<F> + 'p>, Workspace<F>);
+
+/// One thread's part of a timed run, with the tracks and the steps that it has.
+type Share<'p, F> = (Vec<Loaded<'p, F>>, [usize; 2]);
+
+impl<F: Float> Pipeline<F> {
+    pub(super) fn measure(
+        &self,
+        extent: Extent,
+        tracks: &Tracks,
+        repeats: usize,
+    ) -> Result<Timing, Error> {
+        let (count, readings) = (tracks.len(), tracks.readings().len().max(1));
+        // Whole copies follow each other, and a card sorts nothing. So no two are side by side.
+        let (copies, size) = if self.processor.traits().is_card {
+            let streams = STREAMS.min(rayon::current_num_threads());
+            let copies = (FULL_STREAM * streams).div_ceil(readings);
+            (copies, (count * copies).div_ceil(streams).min(FULL_STREAM * 2 * count / readings))
+        } else {
+            (1, CPU_BATCH.min(count.div_ceil(rayon::current_num_threads())))
+        };
+        let starts = (0..count * copies).into_par_iter().step_by(size.max(1));
+        let rows =
+            |start: usize| (start..(start + size).min(count * copies)).map(move |row| row % count);
+        let mut shares: Vec<_> = starts
+            .map(|start| self.share(extent, tracks, rows(start)))
+            .collect::<Result<_, _>>()?;
+        let [tracks, steps] =
+            [0, 1].map(|i| shares.iter().map(|share| share.1[i]).sum::<usize>() / copies);
+
+        let mut run = || {
+            let (start, mut rounds) = (Instant::now(), 0);
+            while rounds == 0 || start.elapsed() < SHORTEST_RUN {
+                shares
+                    .par_iter_mut()
+                    .with_max_len(1)
+                    .try_for_each(|share| self.once(extent, &mut share.0))?;
+                rounds += 1;
+            }
+            Ok(start.elapsed() / rounds / copies as u32)
+        };
+        let timed = if tracks == 0 { 0 } else { repeats };
+        let mut runs = (0..timed).map(|_| run()).collect::<Result<Vec<_>, Error>>()?;
+        runs.sort();
+        Ok(Timing { tracks, steps, runs })
+    }
+
+    /// Loads these `rows` and fits them once, which also warms the backend up.
+    fn share(
+        &self,
+        extent: Extent,
+        tracks: &Tracks,
+        rows: impl Iterator<Item = usize>,
+    ) -> Result<Share<'_, F>, Error> {
+        let (mut session, mut workspace) = (self.processor.session()?, Workspace::default());
+        self.pack(tracks, rows, &mut workspace, |_, _| {});
+        self.load(&mut *session, &workspace)?;
+        let (mut attempts, mut counts) = (Vec::new(), [0, 0]);
+        self.settle(
+            &mut *session,
+            &mut workspace,
+            &[Array::Summaries, Array::Itineraries],
+            |lanes, workspace| {
+                let finished = (0..lanes.len())
+                    .filter(|&lane| unpack::status(&workspace.lists, lane).is_some());
+                for steps in finished.filter_map(|lane| workspace.lists.steps(lane)) {
+                    counts = [counts[0] + 1, counts[1] + steps];
+                }
+                attempts.push(workspace.attempt.clone());
+            },
+        )?;
+        if extent == Extent::Whole {
+            return Ok((vec![(session, workspace)], counts));
+        }
+
+        // Each attempt keeps its itineraries, in a session of its own.
+        drop(session);
+        workspace.lists = Default::default();
+        let routed = attempts.into_iter().map(|attempt| {
+            let (mut session, mut workspace) = (self.processor.session()?, workspace.clone());
+            workspace.attempt = attempt;
+            self.load(&mut *session, &workspace)?;
+            self.run(Stage::Route, &mut *session, &mut workspace)?;
+            Ok((session, workspace))
+        });
+        Ok((routed.collect::<Result<_, Error>>()?, counts))
+    }
+
+    fn once(&self, extent: Extent, loaded: &mut [Loaded<F>]) -> Result<(), Error> {
+        for (session, workspace) in &mut *loaded {
+            match extent {
+                Extent::Filter => self.run(Stage::Fit, &mut **session, workspace)?,
+                Extent::Whole => {
+                    self.settle(&mut **session, workspace, &[Array::Summaries], |_, _| {})?
+                }
+            }
+        }
+        loaded.iter_mut().try_for_each(|(session, Workspace { attempt, lists, .. })| {
+            session.fetch(&[], attempt, lists)
+        })
+    }
+}

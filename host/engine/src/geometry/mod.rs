@@ -1,0 +1,179 @@
+//! The detector as the table that the kernels read: see [`helixfit_core::geometry`].
+
+mod cells;
+mod material;
+mod region;
+mod shells;
+
+use std::any::Any;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use helixfit_core::algebra::{Float, Portable, Record};
+use helixfit_core::batch::{Tables, append, give, narrow};
+use helixfit_core::geometry::{Bounds, Element, MAX_ROWS, PERIGEE, SURFACE_ROWS};
+use helixfit_core::itinerary::Constants;
+use helixfit_model::detector::{Detector, Outline, Shape, Surface};
+use helixfit_model::options::Options;
+use helixfit_model::trajectory::{Frame, Magnet};
+use nalgebra::Vector3;
+
+use crate::Error;
+use material::Slabs;
+use shells::Shells;
+
+/// The bounds of an azimuth, or of the arc around a cylinder.
+const ALL_ROUND: [f64; 2] = [-1e18, 1e18];
+
+/// The rows of a geometry, while it is built.
+#[derive(Default)]
+struct Table(Vec<[f64; 4]>);
+
+impl Table {
+    /// The address that the next record will have.
+    fn end(&self) -> usize {
+        self.0.len()
+    }
+
+    fn push<R: Record<Portable>>(&mut self, record: &R) -> usize {
+        append(&mut self.0, record)
+    }
+
+    fn set<R: Record<Portable>>(&mut self, address: usize, record: &R) {
+        give(record, |i, x| self.0[address + i / 4][i % 4] = x.value());
+    }
+}
+
+fn real(x: usize) -> helixfit_core::algebra::Real<Portable> {
+    Portable::of(x as f64)
+}
+
+/// One detector's table, with or without its material. All fitters of that detector share it.
+pub struct Geometry {
+    detector: Detector,
+    material: bool,
+    shells: Shells,
+    /// The table in each format that has been asked for, as an `Arc<[[F; 4]]>`. The first is `f64`.
+    formats: Mutex<Vec<Box<dyn Any + Send>>>,
+}
+
+impl Geometry {
+    /// That of `detector`. It is built unless some fitter still has it.
+    pub fn of(detector: &Detector, material: bool) -> Result<Arc<Self>, Error> {
+        static IN_USE: Mutex<Vec<Weak<Geometry>>> = Mutex::new(Vec::new());
+        let mut in_use = IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
+        in_use.retain(|geometry| geometry.strong_count() > 0);
+        let same =
+            |known: &Arc<Self>| known.material == material && known.detector.is_same_as(detector);
+        if let Some(known) = in_use.iter().filter_map(Weak::upgrade).find(same) {
+            return Ok(known);
+        }
+        let geometry = Arc::new(Self::build(detector, material)?);
+        in_use.push(Arc::downgrade(&geometry));
+        Ok(geometry)
+    }
+
+    fn build(detector: &Detector, material: bool) -> Result<Self, Error> {
+        let (surfaces, mut slabs) = (detector.surfaces(), Slabs::default());
+        let mut table = Table(vec![[0.0; 4]; Self::address(surfaces.len()) as usize]);
+        table.set(PERIGEE, &Frame::perigee(&Vector3::zeros()).0);
+        for (position, surface) in surfaces.iter().enumerate() {
+            let element = Element {
+                surface: Frame::from(surface).0,
+                material: Portable::of(if material {
+                    slabs.add(&mut table, &surface.material)
+                } else {
+                    0.0
+                }),
+                sensitive: real(surface.sensitive.into()),
+            };
+            table.set(Self::address(position) as usize, &(element, bounds(&surface.shape)));
+        }
+        let matters = |surface: &Surface| {
+            surface.sensitive || (material && !surface.material.slabs().is_empty())
+        };
+        let listed = surfaces.iter().enumerate().filter(|(_, surface)| matters(surface));
+        let shells = Shells::new(
+            &mut table,
+            listed.map(|(position, surface)| (Self::address(position), surface)),
+        );
+
+        table.0.extend([[0.0; 4]; Tables::<f64>::PADDING]);
+        if table.end() > MAX_ROWS {
+            return Err(Error::DetectorTooLarge { rows: table.end(), limit: MAX_ROWS });
+        }
+        let formats =
+            vec![Box::new(Arc::<[[f64; 4]]>::from(table.0)) as Box<dyn Any + Send>].into();
+        Ok(Self { detector: detector.clone(), material, shells, formats })
+    }
+
+    /// The address of the surface at this position in the detector.
+    #[inline]
+    pub fn address(position: usize) -> u32 {
+        (PERIGEE + (1 + position) * SURFACE_ROWS) as u32
+    }
+
+    /// The detector's surface at `address`, unless that is the perigee.
+    #[inline]
+    pub fn surface(&self, address: f64) -> Option<&Surface> {
+        let position = (address as usize).checked_sub(Self::address(0) as usize)? / SURFACE_ROWS;
+        self.detector.surfaces().get(position)
+    }
+
+    /// The detector that it is of.
+    pub fn detector(&self) -> &Detector {
+        &self.detector
+    }
+
+    /// A number that the surface at this position shares with the others of its shell.
+    #[inline]
+    pub fn layer(&self, position: usize) -> u32 {
+        self.shells.layers.get(position).copied().unwrap_or(0)
+    }
+
+    /// What a kernel of the format `F` is given with these `options`.
+    pub fn tables<F: Float>(&self, options: &Options) -> Tables<F> {
+        let constants = Constants {
+            field: Magnet::new(options.field).0,
+            mass: Portable::of(options.particle.mass()),
+            passes: Portable::of(options.passes.into()),
+            chi2_cut: Portable::of(options.chi2_cut.unwrap_or(f64::INFINITY)),
+            assumed_qop: Portable::of(options.momentum.recip()),
+            beam_line: options.beam_line.map(Portable::of),
+            barrels: self.shells.barrels,
+            endcaps: self.shells.endcaps,
+            thick_shell: real(self.shells.thick),
+        };
+        Tables::new(self.rounded(), &constants)
+    }
+
+    fn rounded<F: Float>(&self) -> Arc<[[F; 4]]> {
+        let mut formats = self.formats.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = formats.iter().find_map(|table| table.downcast_ref::<Arc<[[F; 4]]>>())
+        {
+            return known.clone();
+        }
+        let exact: &Arc<[[f64; 4]]> = formats[0].downcast_ref().expect("the first is `f64`");
+        let rounded: Arc<[[F; 4]]> = exact.iter().map(|row| row.map(narrow)).collect();
+        formats.push(Box::new(rounded.clone()));
+        rounded
+    }
+}
+
+fn bounds(shape: &Shape) -> Bounds<Portable> {
+    let (around, mut flare) = (|half: f64| [-half, half], 0.0);
+    let [loc0, loc1] = match *shape {
+        Shape::Plane(Outline::Rectangle { min, max }) => [0, 1].map(|k| [min[k], max[k]]),
+        Shape::Plane(Outline::Trapezoid { half_widths: [low, high], half_length }) => {
+            flare = (high - low) / (2.0 * half_length);
+            [around(0.5 * (low + high)), around(half_length)]
+        }
+        Shape::Cylinder { ends, .. } => [ALL_ROUND, ends],
+        Shape::Disc { radii } => [radii, ALL_ROUND],
+        Shape::Wire { reach, half_length } | Shape::Straw { reach, half_length } => {
+            [around(reach), around(half_length)]
+        }
+        _ => unreachable!("every shape of the model is listed here"),
+    };
+    let [low, high] = [0, 1].map(|end| [loc0[end], loc1[end]].map(Portable::of));
+    Bounds { low, high, flare: Portable::of(flare) }
+}

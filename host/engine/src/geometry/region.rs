@@ -1,0 +1,100 @@
+//! The space that one surface takes up.
+
+use helixfit_model::detector::{Outline, Shape, Surface};
+use nalgebra::{Vector2, Vector3};
+
+/// What each region is widened by, in mm, for the rounding of a kernel and for the parabolas that
+/// stand in for a track.
+const SLACK: f64 = 0.2;
+
+/// A box along the axes.
+#[derive(Clone, Copy)]
+pub(super) struct Cuboid {
+    pub low: Vector3<f64>,
+    pub high: Vector3<f64>,
+}
+
+impl Cuboid {
+    fn around(point: Vector3<f64>) -> Self {
+        Self { low: point, high: point }
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { low: self.low.inf(&other.low), high: self.high.sup(&other.high) }
+    }
+
+    pub fn widened(self, by: Vector3<f64>) -> Self {
+        Self { low: self.low - by, high: self.high + by }
+    }
+
+    /// Its corners, seen along z, in order round it.
+    pub fn footprint(&self) -> [Vector2<f64>; 4] {
+        let (low, high) = (self.low, self.high);
+        [[low.x, low.y], [high.x, low.y], [high.x, high.y], [low.x, high.y]].map(Vector2::from)
+    }
+}
+
+/// A surface with the box and the tube that hold it.
+#[derive(Clone, Copy)]
+pub(super) struct Region {
+    /// The surface's address.
+    pub address: u32,
+    pub cuboid: Cuboid,
+    /// Its least and its greatest distance from the z axis.
+    pub radii: [f64; 2],
+}
+
+impl Region {
+    pub fn new(address: u32, surface: &Surface) -> Self {
+        let (cuboid, [inner, outer]) = match surface.shape {
+            Shape::Plane(Outline::Rectangle { min, max }) => {
+                flat(surface, [min, [max[0], min[1]], max, [min[0], max[1]]])
+            }
+            Shape::Plane(Outline::Trapezoid { half_widths: [a, b], half_length: l }) => {
+                flat(surface, [[-a, -l], [a, -l], [b, l], [-b, l]])
+            }
+            Shape::Cylinder { radius, ends } => round(surface, [radius; 2], ends),
+            Shape::Disc { radii } => round(surface, radii, [0.0; 2]),
+            Shape::Wire { reach, half_length } | Shape::Straw { reach, half_length } => {
+                round(surface, [0.0, reach], [-half_length, half_length])
+            }
+            _ => unreachable!("every shape of the model is listed here"),
+        };
+        let radii = [(inner - SLACK).max(0.0), outer + SLACK];
+        Self { address, cuboid: cuboid.widened(Vector3::repeat(SLACK)), radii }
+    }
+
+    /// Its least and its greatest z.
+    pub fn heights(&self) -> [f64; 2] {
+        [self.cuboid.low.z, self.cuboid.high.z]
+    }
+}
+
+fn flat(surface: &Surface, corners: [[f64; 2]; 4]) -> (Cuboid, [f64; 2]) {
+    let corners = corners.map(|[u, v]| surface.centre + surface.axes * Vector3::new(u, v, 0.0));
+    let cuboid = corners.map(Cuboid::around).into_iter().reduce(Cuboid::union);
+    (cuboid.expect("there are four"), radii_of(&corners.map(|corner| corner.xy())))
+}
+
+/// For a tube of these `radii` about the surface's w, between these `ends`.
+fn round(surface: &Surface, [inner, outer]: [f64; 2], ends: [f64; 2]) -> (Cuboid, [f64; 2]) {
+    let w = surface.axes.column(2);
+    let [a, b] = ends.map(|end| surface.centre + w * end);
+    let rim = w.map(|component| outer * (1.0 - component * component).max(0.0).sqrt());
+    let [nearest, farthest] = radii_of(&[a.xy(), b.xy()]);
+    // The z axis may pass outside the tube, or through its bore.
+    let least = (nearest - outer).max(inner * w.z.abs() - farthest).max(0.0);
+    (Cuboid::around(a).union(Cuboid::around(b)).widened(rim), [least, farthest + outer])
+}
+
+/// The least and the greatest distance of a convex polygon from the origin.
+pub(super) fn radii_of(corners: &[Vector2<f64>]) -> [f64; 2] {
+    let edges = || corners.iter().zip(corners.iter().cycle().skip(1));
+    let distance = |(a, b): (&Vector2<f64>, &Vector2<f64>)| {
+        let along = (-a.dot(&(b - a)) / (b - a).norm_squared()).max(0.0).min(1.0);
+        a.lerp(b, along).norm()
+    };
+    let encloses = [1.0, -1.0].iter().any(|sense| edges().all(|(a, b)| a.perp(b) * sense > 0.0));
+    let least = if encloses { 0.0 } else { edges().map(distance).fold(f64::INFINITY, f64::min) };
+    [least, corners.iter().map(Vector2::norm).fold(0.0, f64::max)]
+}
