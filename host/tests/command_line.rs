@@ -168,6 +168,17 @@ fn a_bad_file_is_named_with_its_line_and_leaves_no_output() {
 }
 
 #[test]
+fn a_table_that_may_be_cut_off_is_named_even_if_only_its_first_tracks_are_used() {
+    let workspace = Workspace::new();
+    let name = "events/event000000000-measurement-simhit-map.csv";
+    fs::write(workspace.path(name), workspace.read(name).trim_end()).unwrap();
+    for line in ["fit events", "bench events -b cpu-f32 --tracks 10 --repeats 1"] {
+        let (_, err) = workspace.run(line, 0);
+        assert!(err.contains(&format!("warning: {name}, line 5739: the last line")), "{err}");
+    }
+}
+
+#[test]
 fn a_wrong_field_gets_a_warning() {
     let workspace = Workspace::new();
     for field in ["--bz -2", "--bz 1", "--bz 0", "--field 0,2,0"] {

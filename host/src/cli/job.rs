@@ -21,18 +21,20 @@ pub struct Job {
 impl Job {
     /// The first `count` tracks, and whether there are more. Reading stops there.
     pub fn first(&self, count: usize) -> Result<(Vec<Track>, bool)> {
-        let mut tracks = Vec::new();
-        let streamed = self.stream(|block| {
+        let (mut tracks, mut digest) = (Vec::new(), Digest::default());
+        let streamed = self.sample.stream_into(&mut digest, |block, _| {
             tracks.extend(block.to_vec());
             ensure!(tracks.len() <= count, "there are enough tracks");
             Ok(())
         });
         let has_more = tracks.len() > count;
         if has_more {
+            digest.notes.iter().for_each(warn);
             say(format_args!("{}: the first {count} tracks", self.description));
             tracks.truncate(count);
         } else {
             streamed?;
+            self.summarise(digest);
         }
         Ok((tracks, has_more))
     }

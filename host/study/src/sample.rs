@@ -113,9 +113,18 @@ impl Sample {
     /// `take` has the first, on which backends are timed.
     pub fn stream<E: From<Error>>(
         &self,
-        mut take: impl FnMut(Tracks, usize) -> Result<(), E>,
+        take: impl FnMut(Tracks, usize) -> Result<(), E>,
     ) -> Result<Digest, E> {
         let mut digest = Digest::default();
+        self.stream_into(&mut digest, take).map(|()| digest)
+    }
+
+    /// The same, but what was read so far is in `digest` even if `take` ends it early.
+    pub fn stream_into<E: From<Error>>(
+        &self,
+        digest: &mut Digest,
+        mut take: impl FnMut(Tracks, usize) -> Result<(), E>,
+    ) -> Result<(), E> {
         let read: Box<dyn Fn(u64) -> Result<Event<Tracks>, Error> + Sync> = match &self.events {
             Events::Files(dataset) => {
                 digest.notes = dataset.notes().to_vec();
@@ -142,7 +151,7 @@ impl Sample {
                 })?;
             }
         }
-        Ok(blocks.digest)
+        Ok(())
     }
 
     /// All of its tracks at once, each by itself.
@@ -164,7 +173,7 @@ struct Blocks<'a> {
     /// The events that have been read, and their tracks.
     done: usize,
     tracks: usize,
-    digest: Digest,
+    digest: &'a mut Digest,
 }
 
 impl Blocks<'_> {
