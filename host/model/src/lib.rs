@@ -3,6 +3,7 @@
 //! Every other crate of the host speaks in these types. This one must not know of files, threads or
 //! backends. Units are mm, GeV, radians and tesla.
 
+pub mod decay;
 pub mod detector;
 pub mod error;
 pub mod event;

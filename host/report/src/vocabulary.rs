@@ -1,6 +1,7 @@
 //! Our settings in words that need no manual.
 
-use helixfit_core::profile::{Family, FilterKind, Profile, StepperKind};
+use helixfit_core::profile::{Family, FilterKind, Profile, Site, StepperKind};
+use helixfit_engine::backend::{Format, Spec};
 use helixfit_study::explain::Suspect;
 
 use crate::text::list;
@@ -54,3 +55,37 @@ pub fn imitation<'a>(profiles: impl IntoIterator<Item = &'a Profile>) -> Option<
     }
     (!sentences.is_empty()).then(|| sentences.join(" ") + " Their code was not run.")
 }
+
+/// The name of the formulas of `profile`, as a spec has it.
+pub fn formulation(profile: &Profile) -> String {
+    Some(profile.formulation().to_string())
+        .filter(|name| !name.is_empty())
+        .unwrap_or("stable".into())
+}
+
+/// The arithmetic of `spec`, wherever it runs and whatever its formulas are.
+pub fn arithmetic(spec: &Spec) -> String {
+    let profile = spec.profile();
+    let format = match (spec.backend().format(), spec.widths()) {
+        (_, Some(_)) => return "shorter significands".into(),
+        (Format::F64, _) => return "f64".into(),
+        (Format::Ff32, _) => return "pairs of f32".into(),
+        (Format::F32, _) => "f32",
+    };
+    let fast = Family::ALL.into_iter().filter_map(|family| {
+        let sites = || Site::with(family).map(|site| profile.is_approximate(family, site));
+        let extent = if sites().all(|is_fast| is_fast) { "" } else { " at some sites" };
+        sites().any(|is_fast| is_fast).then(|| format!("{}{extent}", functions(family)))
+    });
+    let fast: Vec<_> = fast.collect();
+    match (&fast[..], profile.ftz) {
+        _ if *profile == profile.with_fast_math() => FAST.into(),
+        ([], false) => EXACT.into(),
+        ([], true) => format!("{format} without subnormal numbers"),
+        _ => format!("{format} with fast {}", list(&fast)),
+    }
+}
+
+/// The two kinds of [`arithmetic`] that most people choose between.
+pub const EXACT: &str = "exact f32";
+pub const FAST: &str = "fast math";

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use clap::Args;
 use helixfit::Spec;
-use helixfit_report::{comparison_html, comparison_json, comparison_text};
+use helixfit_report::{comparison_html, comparison_json, comparison_text, comparison_warnings};
 use helixfit_study::compare::{Comparer, Comparison, Origin, Shard, default_specs};
 
 use super::Ending;
@@ -41,15 +41,17 @@ pub(super) fn tolerance(text: &str) -> Result<f64> {
 impl Compare {
     pub(super) fn run(self) -> Result<Ending> {
         let specs = if self.backends.is_empty() { default_specs() } else { self.backends };
-        specs.iter().try_for_each(Spec::check)?;
+        specs.iter().try_for_each(check)?;
         let (job, outlets) = (self.input.open()?, self.results.open()?);
         let shard = self.input.shard.filter(|_| outlets.json.is_some());
 
         let mut comparer = Comparer::for_sample(&job.sample, &job.options, &specs)?;
         let mut origin = Origin::default();
+        if outlets.html.is_some() || outlets.json.is_some() {
+            comparer = comparer.with_details();
+        }
         // A part may end up in a report.
         if outlets.html.is_some() || shard.is_some() {
-            comparer = comparer.with_details();
             origin = Origin::new(&job.sample, &job.description, &job.options)?;
             origin.record_command(arguments());
         }
@@ -62,8 +64,16 @@ impl Compare {
         let comparison = comparer.finish()?;
         let part =
             shard.map(|shard| Shard::new(&comparison, origin.clone(), shard, self.tolerance));
-        outlets.deliver(&comparison, &origin, self.tolerance, part)
+        outlets.deliver(comparison, &origin, self.tolerance, part)
     }
+}
+
+/// Refuses a spec that cannot run here, and names its twin if that can.
+fn check(spec: &Spec) -> Result<()> {
+    spec.check().map_err(|error| match spec.backend().is_cuda() {
+        true => anyhow!("{error}\n       -b {} gives the same bits without a card", spec.on_cpu()),
+        false => error.into(),
+    })
 }
 
 /// The words of this command line, after the program's name.
@@ -102,12 +112,17 @@ impl Results {
 impl Outlets {
     pub fn deliver(
         self,
-        comparison: &Comparison,
+        mut comparison: Comparison,
         origin: &Origin,
         tolerance: f64,
         part: Option<Shard>,
     ) -> Result<Ending> {
-        comparison.references[0].quality.warnings().into_iter().for_each(warn);
+        if self.html.is_none() {
+            // Only the page asks for a sweep. A part has one in case there will be a page.
+            comparison.sweep.clear();
+        }
+        let comparison = &comparison;
+        comparison_warnings(comparison).into_iter().for_each(warn);
         let mut text = comparison_text(comparison, tolerance);
         if let Some(mut sink) = self.html {
             if sink.is_stdout() {

@@ -39,6 +39,6 @@ impl Merge {
         let tolerance = tolerance
             .context("the parts were judged with different tolerances; set one with --tolerance")?;
         origin.record_command(arguments());
-        outlets.deliver(&comparison, &origin, tolerance, None)
+        outlets.deliver(comparison, &origin, tolerance, None)
     }
 }

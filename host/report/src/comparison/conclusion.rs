@@ -2,50 +2,59 @@
 
 use std::fmt;
 
-use helixfit_core::profile::Profile;
-
-use crate::text::{list, significant};
-use helixfit_engine::backend::Spec;
-use helixfit_study::compare::{Comparison, Row};
+use helixfit_study::compare::{Comparison, Place, Row};
 use helixfit_study::shifts::Verdict;
 
-/// What a comparison means, as one paragraph.
-pub fn conclusion(comparison: &Comparison, tolerance: f64) -> String {
-    Conclusion::of(comparison, tolerance).to_string()
-}
+use super::Judged;
+use crate::text::{list, significant};
+use crate::vocabulary::{self, EXACT, FAST};
 
-/// The same, in its parts.
+/// What a comparison means, in its parts. It prints as one paragraph.
 pub(crate) struct Conclusion {
     /// The verdict in a sentence.
     pub headline: String,
-    /// For each formulation, its name and what was found in it.
+    /// For each formulation or table, its name and what was found in it.
     pub findings: Vec<(String, String)>,
+    /// What must be known beside the verdict.
+    pub caveats: Vec<String>,
     /// Which tracks that holds for.
     pub coverage: String,
+    /// What it says nothing of.
+    pub untested: &'static str,
+    is_of_tables: bool,
 }
 
 impl Conclusion {
-    pub const UNTESTED: &str = "Navigation and track finding were not tested.";
-
-    pub fn of(comparison: &Comparison, tolerance: f64) -> Self {
-        let groups: Vec<Group> = comparison
-            .formulations()
-            .map(|(reference, rows)| Group {
-                name: formulation(reference),
-                rows: rows
-                    .into_iter()
-                    .map(|row| (row, comparison.verdict(row, tolerance)))
-                    .collect(),
-            })
-            .collect();
-        let is_open = groups.iter().all(|group| group.all("inconclusive"));
-        let findings = groups.iter().filter(|_| !is_open);
+    pub fn of(judged: &Judged) -> Self {
+        let Judged { comparison, tolerance, .. } = *judged;
+        let groups =
+            judged.formulations().into_iter().map(|(name, rows)| Group { comparison, name, rows });
+        let groups: Vec<_> = groups.collect();
+        let findings = match comparison.tables {
+            _ if groups.iter().all(|group| group.all("inconclusive")) => Vec::new(),
+            Some(_) => {
+                judged.rows.iter().map(|(row, it)| (row.spec.clone(), on_table(row, it))).collect()
+            }
+            None => {
+                groups.iter().map(|group| (group.name.clone(), group.finding(tolerance))).collect()
+            }
+        };
+        let truth = judged.reference().quality.disagreement_with_truth().map(|how| {
+            format!(
+                "The reference disagrees with the truth: {how}. The verdict is on the shifts alone."
+            )
+        });
         Self {
-            headline: headline(&groups, tolerance),
-            findings: findings
-                .map(|group| (group.name.clone(), group.finding(tolerance)))
-                .collect(),
+            headline: headline(judged, &groups),
+            findings,
+            caveats: truth.into_iter().chain(judged.imitation(&comparison.rows)).collect(),
             coverage: coverage(comparison),
+            untested: match comparison.tables {
+                Some(Place::Perigee) => "The fits were compared at the perigee.",
+                Some(Place::First) => "The fits were compared on their first measured surface.",
+                None => "Navigation and track finding were not tested.",
+            },
+            is_of_tables: comparison.tables.is_some(),
         }
     }
 }
@@ -54,66 +63,65 @@ impl fmt::Display for Conclusion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} ", self.headline)?;
         for (name, finding) in &self.findings {
-            write!(f, "In the {name} formulation, {finding} ")?;
+            match self.is_of_tables {
+                true => write!(f, "{name}: {finding} ")?,
+                false => write!(f, "In the {name} formulation, {finding} ")?,
+            }
         }
-        write!(f, "{} {}", self.coverage, Self::UNTESTED)
+        self.caveats.iter().try_for_each(|caveat| write!(f, "{caveat} "))?;
+        write!(f, "{} {}", self.coverage, self.untested)
     }
-}
-
-/// The name of the formulation of a reference.
-pub(crate) fn formulation(reference: &Row) -> String {
-    reference.spec.split_once(':').map_or("stable", |(_, settings)| settings).into()
 }
 
 /// The rows of one formulation.
 struct Group<'a> {
+    comparison: &'a Comparison,
     name: String,
-    rows: Vec<(&'a Row, Verdict)>,
+    rows: Vec<&'a (&'a Row, Verdict)>,
 }
 
-fn headline(groups: &[Group], tolerance: f64) -> String {
-    let rows: Vec<_> = groups.iter().flat_map(|group| &group.rows).collect();
+fn on_table(row: &Row, verdict: &Verdict) -> String {
+    let shift = significant(row.shifts.worst_p99().unwrap_or(0.0), 2);
+    match verdict {
+        Verdict::Pass => {
+            format!("it matches the reference, with 99% of its tracks within {shift} σ.")
+        }
+        Verdict::Fail(reason) => format!("it fails, since {reason}."),
+        Verdict::Inconclusive(reason) => format!("there is no verdict, since {reason}."),
+    }
+}
+
+fn headline(judged: &Judged, groups: &[Group]) -> String {
+    let (tolerance, rows) = (judged.tolerance, Vec::from_iter(&judged.rows));
+    let kind = if judged.comparison.tables.is_some() { "table" } else { "backend" };
     let count = |name| rows.iter().filter(|(_, verdict)| verdict.name() == name).count();
     let wholly = |name| -> Vec<_> {
         groups.iter().filter(|group| group.all(name)).map(|group| group.name.clone()).collect()
     };
-    let (passed, within) = (count("pass"), format!("within {tolerance} σ of f64"));
+    let (passed, within) =
+        (count("pass"), format!("within {tolerance} σ of {}", judged.reference().spec));
     let (good, bad) = (wholly("pass"), wholly("fail"));
     match rows[..] {
-        [] => "No backend was compared.".into(),
+        [] => format!("No {kind} was compared."),
         [(_, Verdict::Inconclusive(reason)), ..] if count("inconclusive") == rows.len() => {
             format!("There is no verdict, since {reason}.")
         }
         [(row, Verdict::Pass)] => format!("{} stays {within}.", row.spec),
         [(row, _)] => format!("{} fails at a tolerance of {tolerance} σ.", row.spec),
-        _ if passed == rows.len() => format!("Every backend stays {within}."),
+        _ if passed == rows.len() => format!("Every {kind} stays {within}."),
         _ if count("fail") == rows.len() => {
-            format!("Every backend fails at a tolerance of {tolerance} σ.")
+            format!("Every {kind} fails at a tolerance of {tolerance} σ.")
         }
         _ if good.len() + bad.len() == groups.len() => format!(
-            "Every backend tried stays {within} in the {}; none does in {}.",
+            "Every {kind} tried stays {within} in the {}; none does in {}.",
             list(&good) + agree(&good, " formulation", " formulations"),
             bad.join(" or "),
         ),
         _ => {
             let stay = if passed == 1 { "stays" } else { "stay" };
-            format!("{passed} of {} backends {stay} {within}.", rows.len())
+            format!("{passed} of {} {kind}s {stay} {within}.", rows.len())
         }
     }
-}
-
-const EXACT: &str = "exact f32";
-const FAST: &str = "fast math";
-
-/// What people call the arithmetic of a row, if they have a word for it.
-fn plain_name(row: &Row) -> Option<&'static str> {
-    let spec =
-        row.spec.parse::<Spec>().ok().filter(|spec| spec.backend().name().ends_with("-f32"))?;
-    let exact = spec.profile().formulation();
-    let mut fast: Profile = exact;
-    fast.apply("fast").ok()?;
-    let names = [(exact, EXACT), (fast, FAST)];
-    names.into_iter().find(|(profile, _)| profile == spec.profile()).map(|(_, name)| name)
 }
 
 impl Group<'_> {
@@ -121,18 +129,24 @@ impl Group<'_> {
         self.rows.iter().all(|(_, verdict)| verdict.name() == name)
     }
 
+    /// What people call the arithmetic of a row, if they have a word for it.
+    fn plain_name(&self, row: &Row) -> Option<&'static str> {
+        let name = vocabulary::arithmetic(&self.comparison.spec_of(row)?);
+        [EXACT, FAST].into_iter().find(|&plain| plain == name)
+    }
+
     /// The rows worth a word, by name. Where exact `f32` and fast math are both there, they speak
     /// for the other rows that end as both do.
-    fn spokesmen(&self) -> Vec<(&str, &Row, &Verdict)> {
+    fn representatives(&self) -> Vec<(&str, &Row, &Verdict)> {
         let verdict_on = |name| {
-            let mut named = self.rows.iter().filter(|(row, _)| plain_name(row) == Some(name));
+            let mut named = self.rows.iter().filter(|(row, _)| self.plain_name(row) == Some(name));
             let first = named.next()?.1.name();
             named.all(|(_, verdict)| verdict.name() == first).then_some(first)
         };
         let shared = verdict_on(EXACT).filter(|&exact| verdict_on(FAST) == Some(exact));
         let mut chosen: Vec<(&str, _, _)> = Vec::new();
-        for (row, verdict) in &self.rows {
-            let name = match plain_name(row).filter(|name| verdict_on(name).is_some()) {
+        for &(row, verdict) in &self.rows {
+            let name = match self.plain_name(row).filter(|name| verdict_on(name).is_some()) {
                 Some(name) => name,
                 None if shared == Some(verdict.name()) => continue,
                 None => &row.spec,
@@ -147,7 +161,7 @@ impl Group<'_> {
     fn finding(&self, tolerance: f64) -> String {
         // Those of which the same is to be said share a clause.
         let mut clauses: Vec<(Vec<String>, [String; 2])> = Vec::new();
-        for (name, row, verdict) in self.spokesmen() {
+        for (name, row, verdict) in self.representatives() {
             let shift = row.shifts.worst_p99().unwrap_or(0.0);
             let said = |verbs: [&str; 2], rest: &str| verbs.map(|verb| format!("{verb}{rest}"));
             let predicate = match (verdict, row.shifts.onset(tolerance)) {

@@ -1,123 +1,91 @@
 //! A comparison for the terminal.
 
 use helixfit_core::parameters::NAMES;
-
-use super::conclusion::Conclusion;
-use crate::text::Table;
-use crate::text::{figure, near_one, shift, wrapped};
-use helixfit_study::compare::{Comparison, Row};
-use helixfit_study::shifts::Verdict;
+use helixfit_study::compare::Comparison;
 use helixfit_study::statistics::Quality;
 
-/// The table, its notes and the conclusion, with a `tolerance` in σ.
-pub fn comparison_text(comparison: &Comparison, tolerance: f64) -> String {
-    let mut text = format!("{}\n", table(comparison, tolerance));
-    for note in notes(comparison).into_iter().chain(failures(comparison, tolerance)) {
-        text += &wrapped("", 2, &note);
-    }
+use super::conclusion::Conclusion;
+use super::notes::{legend, oddities, remarks, tails};
+use super::{Judged, physics};
+use crate::text::{Table, figure, near_one, paragraph, shift, wrapped};
 
-    let Conclusion { headline, findings, coverage } = Conclusion::of(comparison, tolerance);
-    text += &format!("\n{}", wrapped("", 0, &headline));
-    let width = findings.iter().map(|(name, _)| name.len() + 1).max().unwrap_or(0);
-    for (name, finding) in findings {
-        text += &wrapped(&format!("  {:width$} ", name + ":"), width + 3, &finding);
+/// A name that is longer than this has its finding on the next line.
+const LONGEST_NAME: usize = 32;
+
+/// The tables, their notes and the conclusion, with a `tolerance` in σ.
+pub fn comparison_text(comparison: &Comparison, tolerance: f64) -> String {
+    let judged = Judged::new(comparison, tolerance);
+    let lines = |lines: Vec<String>| lines.iter().map(|line| wrapped("", 2, line)).collect();
+    let mut blocks: Vec<String> = vec![table(&judged).to_string(), lines(legend(&judged))];
+    for physics::Sheet { heading, columns, rows } in physics::sheets(&judged) {
+        let names: Vec<_> =
+            [row_heading(comparison)].into_iter().chain(columns.iter().copied()).collect();
+        let mut table = Table::new(&[("", &names)]);
+        rows.into_iter()
+            .for_each(|(row, cells)| table.push([row.spec.clone()].into_iter().chain(cells)));
+        blocks.push(format!("{}{table}", paragraph(&heading)));
     }
-    text + &format!("{coverage}\n{}\n", Conclusion::UNTESTED)
+    blocks.push(lines(
+        remarks(&judged).map(|(row, what)| format!("{}: {what}.", row.spec)).collect(),
+    ));
+    blocks.push(ending(Conclusion::of(&judged)));
+    blocks.retain(|block| !block.is_empty());
+    blocks.join("\n")
 }
 
-fn table(comparison: &Comparison, tolerance: f64) -> Table {
-    let (heading, pulled) =
-        if comparison.has_truth() { ("width of pulls", &NAMES[..]) } else { ("", &[][..]) };
+fn ending(conclusion: Conclusion) -> String {
+    let mut text = paragraph(&conclusion.headline);
+    let names = conclusion.findings.iter().map(|(name, _)| name.len() + 1);
+    let width = names.filter(|&length| length <= LONGEST_NAME).max().unwrap_or(1);
+    for (name, finding) in conclusion.findings {
+        text += &match name.len() < width {
+            true => wrapped(&format!("  {:width$} ", name + ":"), width + 3, &finding),
+            false => format!("  {name}:\n{}", wrapped(&" ".repeat(width + 3), width + 3, &finding)),
+        };
+    }
+    text.extend(conclusion.caveats.iter().map(|caveat| paragraph(caveat)));
+    text + &format!("{}\n{}\n", conclusion.coverage, conclusion.untested)
+}
+
+fn row_heading(comparison: &Comparison) -> &'static str {
+    if comparison.tables.is_some() { "table" } else { "backend" }
+}
+
+fn table(judged: &Judged) -> Table {
+    let (comparison, plain) = (judged.comparison, judged.reference());
+    let (has_truth, is_run) = (comparison.has_truth(), comparison.tables.is_none());
+    let with = |last: Option<&'static str>| NAMES.into_iter().chain(last).collect::<Vec<_>>();
     let mut table = Table::new(&[
-        ("", &["backend", "fitted", "failed", "lost"]),
-        ("shift from f64 in σ, p99", &[&NAMES[..], &["hits"]].concat()),
-        (heading, pulled),
-        ("", &["χ²/ndf", "tracks/s", "verdict"]),
+        ("", &[row_heading(comparison), "fitted", "failed", "lost"]),
+        (
+            if is_run { "shift from f64 in σ, p99" } else { "shift in σ, p99" },
+            &with(is_run.then_some("hits")),
+        ),
+        ("width of pulls", &if has_truth { with(Some(">5σ")) } else { Vec::new() }),
+        ("", if is_run { &["χ²/ndf", "tracks/s", "verdict"] } else { &["χ²/ndf", "verdict"] }),
     ]);
-    let plain = &comparison.references[0];
-    let judged = comparison.rows.iter().map(|row| (row, comparison.verdict(row, tolerance).name()));
+    let rows = judged.rows.iter().map(|(row, verdict)| (*row, verdict.name()));
     for (row, verdict) in
-        [(plain, "reference"), (&comparison.floor, "floor")].into_iter().chain(judged)
+        [(plain, "reference"), (&comparison.floor, "floor")].into_iter().chain(rows)
     {
-        let overall = row.shifts.overall();
-        let sizes = overall.size.iter().chain([&row.shifts.residual_shift]);
-        let quality = &row.quality;
-        let mut cells = vec![
-            row.spec.clone(),
-            quality.fitted.to_string(),
-            quality.failed().to_string(),
-            row.shifts.lost.to_string(),
-        ];
+        let (quality, overall) = (&row.quality, row.shifts.overall());
+        let mut cells = vec![row.spec.clone()];
+        cells.extend(
+            [quality.fitted, quality.failed(), row.shifts.lost].map(|count| count.to_string()),
+        );
+        let sizes = overall.size.iter().chain(is_run.then_some(&row.shifts.residual_shift));
         cells.extend(sizes.map(|size| shift(size.p99().filter(|_| !std::ptr::eq(row, plain)))));
-        let widths = quality.pulls[..pulled.len()].iter().map(|pulls| pulls.core.width());
-        cells.extend(widths.chain([quality.chi2_per_ndf()]).map(near_one));
-        cells.push(figure(row.tracks_per_s) + if row.modelled { "*" } else { " " });
+        if has_truth {
+            cells.extend(quality.pulls.iter().map(|pulls| near_one(pulls.core.width())));
+            cells.push(tails(&quality.pulls));
+        }
+        cells.push(near_one(quality.chi2_per_ndf()));
+        cells.extend(
+            is_run.then(|| figure(row.tracks_per_s) + if row.modelled { "*" } else { " " }),
+        );
         table.push(cells.into_iter().chain([verdict.into()]));
     }
     table
-}
-
-/// How to read the table.
-pub(crate) fn notes(comparison: &Comparison) -> Vec<String> {
-    let mut notes = vec![format!(
-        "Shifts and pulls are at the perigee; \"hits\" is the shift of the unbiased hit residuals \
-         of {} tracks. Speeds are the kernel's, on one thread or one card. The conclusion quotes \
-         the 99th percentile in the worst bin of pT.",
-        comparison.looked_at
-    )];
-    if comparison.rows.iter().any(|row| row.modelled) {
-        notes.push(
-            "* The speed of this CPU's model of that arithmetic. It is no gain or loss of fast math."
-                .into(),
-        );
-    }
-    notes.extend(comparison.references[1..].iter().map(|row| {
-        let distance = figure(row.shifts.overall().worst_p99());
-        format!(
-            "{} is the reference of its formulation, and lies {distance} σ (p99) from f64.",
-            row.spec
-        )
-    }));
-    notes
-}
-
-/// A line for each row that has something to answer for.
-fn failures(comparison: &Comparison, tolerance: f64) -> Vec<String> {
-    let plain = &comparison.references[0];
-    let rows = [plain].into_iter().chain(&comparison.rows);
-    let lines = rows
-        .filter_map(|row| Some(format!("{}: {}.", row.spec, remarks(comparison, row, tolerance)?)));
-    let lines: Vec<_> = lines.collect();
-    if lines.is_empty() { lines } else { [vec![String::new()], lines].concat() }
-}
-
-/// Why a row fails, and what is odd about its fits, unless plain `f64` has the same oddities.
-pub(crate) fn remarks(comparison: &Comparison, row: &Row, tolerance: f64) -> Option<String> {
-    let plain = &comparison.references[0];
-    let mut remarks = Vec::new();
-    if let Verdict::Fail(reason) = comparison.verdict(row, tolerance) {
-        remarks.push(reason);
-    }
-    if std::ptr::eq(row, plain) || oddities(&row.quality).ne(oddities(&plain.quality)) {
-        remarks.extend(oddities(&row.quality));
-    }
-    if row.shifts.cut_flips > 0 {
-        remarks.push(format!("{} with other outliers, which have no shift", row.shifts.cut_flips));
-    }
-    (!remarks.is_empty()).then(|| remarks.join("; "))
-}
-
-fn oddities(quality: &Quality) -> impl Iterator<Item = String> {
-    let failures = quality.failures.iter().map(|(status, &count)| (count, status.as_str()));
-    let others = [
-        (quality.absurd, "with an absurd χ²"),
-        (quality.outliers, "measurements dropped as outliers"),
-        (quality.repairs, "negative variances made positive"),
-    ];
-    failures
-        .chain(others)
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, what)| format!("{count} {what}"))
 }
 
 /// One line on how a sample was fitted.
@@ -127,7 +95,9 @@ pub fn quality_text(quality: &Quality) -> String {
     parts.extend(quality.chi2_per_ndf().map(|ratio| format!("χ²/ndf {}", near_one(Some(ratio)))));
     if quality.pulls[0].core.count() > 1 {
         let widths = quality.pulls.iter().map(|pulls| near_one(pulls.core.width()));
+        let tails = quality.pulls.each_ref().map(|pulls| pulls.tails.to_string()).join(" ");
         parts.push(format!("pull widths {}", widths.collect::<Vec<_>>().join(" ")));
+        parts.push(format!("pulls beyond 5σ {tails}"));
     }
     parts.extend(oddities(quality));
     parts.join("; ")

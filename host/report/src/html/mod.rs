@@ -1,14 +1,16 @@
 //! A comparison as one web page, which needs no network.
 //!
-//! `cast` chooses the rows for the plots, `sections` says what each plot shows, and `plot` draws it.
+//! `lines` chooses the rows for the plots, `sections` says what each plot shows, and `plot` draws it.
 
-mod cast;
+mod lines;
 mod plot;
 mod sections;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use self::cast::Cast;
+use self::lines::Lines;
+use self::plot::Chart;
+use crate::comparison::Judged;
 use crate::comparison::conclusion::Conclusion;
 use helixfit_study::compare::{Comparison, Origin};
 
@@ -21,7 +23,18 @@ struct Report<'a> {
     comparison: &'a Comparison,
     origin: &'a Origin,
     tolerance: f64,
-    cast: Cast<'a>,
+    judged: &'a Judged<'a>,
+    lines: Lines<'a>,
+}
+
+impl Report<'_> {
+    /// Charts side by side under one `title`. Each says in a saved file what it is of.
+    fn figure(&self, title: &str, charts: &[Chart]) -> Markup {
+        let Origin { input, version, .. } = self.origin;
+        let sample =
+            format!("{} tracks of {input}. Made with helixfit {version}.", self.comparison.tracks);
+        plot::figure(title, &sample, charts)
+    }
 }
 
 /// A part of the page, with an entry in its contents.
@@ -36,8 +49,9 @@ struct Section {
 /// The page of `compare --html`, with a `tolerance` in σ. Most plots need a comparison that was made
 /// [with details](helixfit_study::compare::Comparer::with_details).
 pub fn comparison_html(comparison: &Comparison, origin: &Origin, tolerance: f64) -> String {
-    let report = Report { comparison, origin, tolerance, cast: Cast::of(comparison) };
-    let conclusion = Conclusion::of(comparison, tolerance);
+    let judged = &Judged::new(comparison, tolerance);
+    let report = Report { comparison, origin, tolerance, judged, lines: Lines::of(judged) };
+    let conclusion = Conclusion::of(judged);
     let sections: Vec<_> = sections::ALL.iter().map(|section| section(&report)).collect();
     let sections: Vec<_> = sections.iter().filter(|section| !section.body.0.is_empty()).collect();
     let page = html! {
@@ -49,6 +63,7 @@ pub fn comparison_html(comparison: &Comparison, origin: &Origin, tolerance: f64)
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 title { "helixfit: " (origin.input) }
                 link rel="icon" href="data:,";
+                style #plots { (PreEscaped(plot::style())) }
                 style { (PreEscaped(include_str!("page.css"))) (PreEscaped(plot::dark_colours())) }
             }
             body {
@@ -60,8 +75,9 @@ pub fn comparison_html(comparison: &Comparison, origin: &Origin, tolerance: f64)
                             div { dt { (name) } dd { (finding) } }
                         }
                     }
-                    p.coverage { (conclusion.coverage) " " (Conclusion::UNTESTED) }
-                    @for warning in comparison.references[0].quality.warnings() {
+                    p.coverage { (conclusion.coverage) " " (conclusion.untested) }
+                    @for caveat in &conclusion.caveats { p.caveat { (caveat) } }
+                    @for warning in crate::comparison_warnings(comparison) {
                         p.warning { b { "Warning: " } (warning) "." }
                     }
                 }

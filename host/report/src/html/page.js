@@ -1,12 +1,9 @@
 // Saves one plot as a file that stands alone: on white, with the legend that the page hides.
 function save(chart) {
   const svg = chart.querySelector("svg").cloneNode(true);
-  const [, , width, height] = svg.dataset.whole.split(" ");
-  svg.setAttribute("viewBox", svg.dataset.whole);
-  svg.setAttribute("width", width / 2);
-  svg.setAttribute("height", height / 2);
-  svg.removeAttribute("data-whole");
-  svg.insertAdjacentHTML("afterbegin", '<rect width="100%" height="100%" fill="white"/>');
+  for (const side of ["width", "height"]) svg.setAttribute(side, svg.getAttribute(side) / 2);
+  svg.insertAdjacentHTML("afterbegin", '<style></style><rect width="100%" height="100%" fill="white"/>');
+  svg.firstChild.textContent = document.getElementById("plots").textContent;
 
   const text = new XMLSerializer().serializeToString(svg);
   const words = chart.getAttribute("aria-label").normalize("NFKC").match(/[\p{L}\d]+/gu);

@@ -122,7 +122,13 @@ impl<'a> Comparer<'a> {
 
         let Self { options, fitters, wants_details, result, .. } = self;
         let truth = Truth::of(tracks, options);
-        let block = Block { options, truth, tracks: Some(tracks), wants_details: *wants_details };
+        let block = Block {
+            options,
+            truth,
+            tracks: Some(tracks),
+            decay: result.decay,
+            wants_details: *wants_details,
+        };
         let (references, backends) = fitters.split_at(result.references.len());
         let references = references.iter().map(|fitter| fitter.fit_columns(tracks));
         let references: Vec<Fits> = references.collect::<Result<_, _>>()?;

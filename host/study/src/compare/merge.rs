@@ -120,6 +120,7 @@ fn marks(
         ("the backends".into(), specs.join(" ")),
     ];
     marks.push(("the number of references".into(), comparison.references.len().to_string()));
+    marks.push(("the place of the fits".into(), format!("{:?}", comparison.tables)));
     let options = origin.options.iter();
     marks.extend(options.map(|(name, value)| (format!("the option {name}"), value.clone())));
     marks.push(("the checksum of the input".into(), origin.checksum.clone()));

@@ -9,8 +9,10 @@ mod details;
 mod drawing;
 mod format_1;
 mod layers;
+mod mass;
 mod merge;
 mod origin;
+mod overlap;
 mod row;
 mod shard;
 mod sweep;
@@ -22,14 +24,18 @@ pub use details::Details;
 pub use drawing::{Drawing, Segment};
 use helixfit_engine::backend::{self, Spec};
 pub use layers::{HitResiduals, Layer};
+pub use mass::MassPeak;
 pub use merge::{MergeError, Merger};
 pub use origin::Origin;
+pub use overlap::Overlap;
 pub use row::Row;
 pub(crate) use row::{Block, rounded};
 use serde::{Deserialize, Serialize};
 pub use shard::Shard;
 pub use sweep::SweepPoint;
 pub use worst::{MovedTrack, Worst};
+
+use helixfit_model::decay::Decay;
 
 use crate::projection::Projection;
 use crate::shifts::Verdict;
@@ -56,6 +62,16 @@ pub fn default_specs() -> Vec<Spec> {
     on_cpu.into_iter().chain(on_card.into_iter().flatten()).collect()
 }
 
+/// Where on its track a fit is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Place {
+    /// At the closest approach to the beam line.
+    Perigee,
+    /// On the first measured surface.
+    First,
+}
+
 /// What a comparison found.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -67,6 +83,10 @@ pub struct Comparison {
     pub is_of_format_1: bool,
     /// Whether there was no field, so that q/p was not fitted.
     pub is_field_free: bool,
+    /// What the tracks come from, if they are pairs.
+    pub decay: Option<Decay>,
+    /// Where the fits were compared, if the rows are tables and not backends.
+    pub tables: Option<Place>,
     /// Plain `f64`, then `f64` in each other formulation that a row has, set against the first.
     pub references: Vec<Row>,
     /// Plain `f64` rounded to `f32`: the least shift that any `f32` result can have.
@@ -86,7 +106,15 @@ pub struct Comparison {
 impl Comparison {
     /// The verdict on one of its rows, with a `tolerance` in σ.
     pub fn verdict(&self, row: &Row, tolerance: f64) -> Verdict {
-        row.shifts.verdict(tolerance)
+        match (row.shifts.verdict(tolerance), row.overlap.mismatches().first()) {
+            (Verdict::Fail(reason), Some(cause)) => Verdict::Fail(format!("{reason}; {cause}")),
+            (verdict, _) => verdict,
+        }
+    }
+
+    /// The spec of one of its rows, unless they are tables.
+    pub fn spec_of(&self, row: &Row) -> Option<Spec> {
+        row.spec.parse().ok().filter(|_| self.tables.is_none())
     }
 
     /// Whether every row passes.
@@ -97,12 +125,5 @@ impl Comparison {
     /// Whether the tracks came with their truth.
     pub fn has_truth(&self) -> bool {
         self.references[0].quality.pulls[0].count() > 0
-    }
-
-    /// Each reference with the rows that are set against it, if there are any.
-    pub fn formulations(&self) -> impl Iterator<Item = (&Row, Vec<&Row>)> {
-        let rows_of = |index| self.rows.iter().filter(|row| row.reference == index).collect();
-        let all = self.references.iter().zip((0..).map(rows_of));
-        all.filter(|(_, rows): &(_, Vec<_>)| !rows.is_empty())
     }
 }

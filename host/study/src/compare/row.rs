@@ -1,12 +1,13 @@
 //! One fitter's line in a comparison.
 
 use helixfit_engine::Spec;
+use helixfit_model::decay::Decay;
 use helixfit_model::fits::Fits;
 use helixfit_model::options::Options;
 use helixfit_model::tracks::Tracks;
 use serde::{Deserialize, Serialize};
 
-use super::Details;
+use super::{Details, MassPeak, Overlap};
 use crate::shifts::Shifts;
 use crate::statistics::Quality;
 use crate::truth::Truth;
@@ -30,6 +31,10 @@ pub struct Row {
     pub modelled: bool,
     /// What the plots need. It is empty unless details were asked for.
     pub details: Details,
+    /// What it does to the peak, if the tracks are from decays.
+    pub mass: MassPeak,
+    /// How its tracks were matched, if it is a table.
+    pub overlap: Overlap,
 }
 
 /// What all rows know of one block of tracks.
@@ -38,6 +43,8 @@ pub(crate) struct Block<'a> {
     pub truth: Truth,
     /// The tracks themselves, if they are at hand.
     pub tracks: Option<&'a Tracks>,
+    /// What they come from, if they are pairs.
+    pub decay: Option<Decay>,
     pub wants_details: bool,
 }
 
@@ -55,6 +62,13 @@ impl Row {
         Self::named(format!("{reference} rounded to f32"))
     }
 
+    /// Whether it has the very same results as `other`. Their sums are then equal to the last bit.
+    pub fn has_the_bits_of(&self, other: &Self) -> bool {
+        self.reference == other.reference
+            && self.quality == other.quality
+            && self.shifts == other.shifts
+    }
+
     /// Takes the `fits` of one block.
     pub(crate) fn add(&mut self, fits: &Fits, reference: &Fits, block: &Block) {
         self.quality.add_fits(fits, &block.truth);
@@ -67,6 +81,9 @@ impl Row {
     /// The same, but for their quality.
     pub(crate) fn set_against(&mut self, fits: &Fits, reference: &Fits, block: &Block) {
         self.shifts.add(fits, reference, &block.truth);
+        if let Some(decay) = block.decay {
+            self.mass.add(decay, fits, reference, block);
+        }
         if block.wants_details {
             self.details.accuracy.add(fits, reference, &block.truth);
             self.details.worst.add(fits, reference, block);
@@ -78,6 +95,8 @@ impl Row {
         self.quality += &other.quality;
         self.shifts += &other.shifts;
         self.details += &other.details;
+        self.mass += &other.mass;
+        self.overlap += &other.overlap;
         self.tracks_per_s = match (self.tracks_per_s, other.tracks_per_s) {
             (Some(own), Some(other)) => Some(own + share * (other - own)),
             (own, other) => own.or(other),

@@ -4,7 +4,7 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::{Chart, Marks, Pen, Point, Series, legend};
+use super::{Chart, Marks, Pen, Point, Series, legend, notes};
 
 type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
@@ -18,64 +18,58 @@ const LEFT: i32 = 54 * FINE;
 const RIGHT: i32 = 10 * FINE;
 const TOP: i32 = 22 * FINE;
 const BOTTOM: i32 = 38 * FINE;
-const LINE: i32 = 16 * FINE;
+const LINE: i32 = 13 * FINE;
 
-/// About the width of a letter.
+/// About the width of a letter in a plot, and beneath it.
 const LETTER: i32 = 19;
+const SMALL_LETTER: i32 = 14;
 
-/// `chart` as an `svg` element. A `caption` and the legend lie below its view, where the page hides
-/// them; `data-whole` is the view that a saved file has.
-pub fn chart(chart: &Chart, caption: &str) -> String {
+/// A chart as plotters wrote it.
+pub struct Picture {
+    pub svg: String,
+    /// The size of its upper part, which is all that the page shows.
+    pub view: Pixel,
+}
+
+/// Draws `chart`. Its legend, a `caption` and its notes lie below its view, for a saved file.
+pub fn chart(chart: &Chart, caption: &str) -> Picture {
     let [width, height] = chart.frame.map(|pixels| pixels as i32 * FINE);
-    let (width, height) = (LEFT + width + RIGHT, TOP + height + BOTTOM);
-    let entries = legend(&chart.series);
-    let labels = entries.iter().map(|entry| entry.label.as_str()).chain([caption]);
-    let longest = labels.map(|label| label.chars().count() as i32).max().unwrap_or(0);
-    let whole =
-        (width.max(3 * LINE + LETTER * longest), height + LINE * (entries.len() as i32 + 2));
+    let view @ (width, height) = (LEFT + width + RIGHT, TOP + height + BOTTOM);
+    let entries =
+        legend(&chart.series).into_iter().map(|entry| (Some(entry), entry.label.as_str()));
+    let prose = [caption].into_iter().chain(notes(&chart.series)).map(|text| (None, text));
+    let mut lines = Vec::new();
+    for (mut entry, text) in entries.chain(prose) {
+        let indent = if entry.is_some() { 2 * LINE } else { LINE / 2 };
+        let wrapped = textwrap::wrap(text, ((width - indent) / SMALL_LETTER) as usize);
+        lines.extend(wrapped.into_iter().map(|text| (entry.take(), indent, text)));
+    }
 
-    let body = paint(whole, |canvas| {
-        frame(&canvas.clone().shrink((0, 0), (width, height)), chart)?;
-        write(canvas, caption, (LINE / 2, height + LINE), Pen::Ink)?;
-        for (line, entry) in (2..).zip(&entries) {
-            sample(canvas, entry, (LINE / 2, height + line * LINE - LINE / 8))?;
-            write(canvas, &entry.label, (2 * LINE, height + line * LINE - LINE / 8), Pen::Ink)?;
+    let svg = paint((width, height + LINE * (lines.len() as i32 + 1)), |canvas| {
+        frame(&canvas.clone().shrink((0, 0), view), chart)?;
+        for (y, (entry, indent, text)) in (height + LINE..).step_by(LINE as usize).zip(&lines) {
+            entry.iter().try_for_each(|entry| sample(canvas, entry, (LINE / 4, y)))?;
+            canvas.draw_text(
+                text,
+                &font(9.0, Pen::Ink).pos(Pos::new(HPos::Left, VPos::Center)),
+                (*indent, y),
+            )?;
         }
         Ok(())
     });
-    format!(
-        "<svg viewBox=\"0 0 {width} {height}\" data-whole=\"0 0 {} {}\" {INHERITED}>{body}",
-        whole.0, whole.1
-    )
+    Picture { svg, view }
 }
 
 /// What stands for `series` in a legend, as an `svg` element.
 pub fn key(series: &Series) -> String {
-    let body = paint((60, 36), |canvas| sample(canvas, series, (0, 18)));
-    format!("<svg viewBox=\"0 0 60 36\" aria-hidden=\"true\" {INHERITED}>{body}")
+    paint((60, 36), |canvas| sample(canvas, series, (0, 18)))
 }
 
-/// What plotters says on every element is said once, on the root. That halves the page.
-const INHERITED: &str = "fill=\"none\" stroke-width=\"3\" stroke-linecap=\"round\" \
-    stroke-linejoin=\"round\" font-family=\"Helvetica, Arial, sans-serif\"";
-
-/// The SVG of `draw`, without its opening tag.
 fn paint((width, height): Pixel, draw: impl FnOnce(&Canvas) -> Drawn) -> String {
     let mut svg = String::new();
     draw(&SVGBackend::with_string(&mut svg, (width as u32, height as u32)).into_drawing_area())
         .expect("drawing into a string cannot fail");
-    let body = svg.split_once('>').map_or("", |(_, body)| body).replace('\n', "");
-    let repeated = [
-        " opacity=\"1\"",
-        " fill=\"none\"",
-        " stroke=\"none\"",
-        " stroke-width=\"1\"",
-        " stroke-width=\"3\"",
-        " font-family=\"sans-serif\"",
-    ];
-    let guide = format!("stroke=\"{}\"", Pen::Guide.hex());
-    let body = repeated.iter().fold(body, |body, attribute| body.replace(attribute, ""));
-    body.replace(&guide, &format!("{guide} stroke-dasharray=\"12 11\""))
+    svg
 }
 
 /// Text of this size in pixels. plotters divides a font's size by 1.24.
@@ -95,8 +89,8 @@ fn frame(canvas: &Canvas, chart: &Chart) -> Drawn {
         .y_label_area_size(LEFT)
         .build_cartesian_2d(chart.x.clone(), chart.y.clone())?;
     axes.configure_mesh()
-        .bold_line_style(Pen::Grid.colour())
-        .axis_style(Pen::Muted.colour())
+        .bold_line_style(Pen::Grid.colour().stroke_width(3))
+        .axis_style(Pen::Muted.colour().stroke_width(3))
         .set_all_tick_mark_size(3 * FINE)
         .label_style(font(11.0, Pen::Ink))
         .x_label_formatter(&|&x| chart.x.tick_name(x))
@@ -140,6 +134,12 @@ fn frame(canvas: &Canvas, chart: &Chart) -> Drawn {
                     [corners.last(), corners.first()].map(|end| end.map(|end| (end.0, bottom)));
                 corners.extend(feet.into_iter().flatten());
                 canvas.draw(&Polygon::new(corners, series.pen.colour()))?;
+            }
+            Marks::Caption(point, text) => {
+                let (x, y) = place(point);
+                marker(canvas, series.pen, (x + 7 * FINE, y))?;
+                let style = font(9.5, series.pen).pos(Pos::new(HPos::Left, VPos::Center));
+                canvas.draw_text(text, &style, (x + 14 * FINE, y))?;
             }
             Marks::Tags(tags) => {
                 for (point, text) in tags {
@@ -185,7 +185,7 @@ fn line(canvas: &Canvas, pen: Pen, path: impl IntoIterator<Item = Pixel>) -> Dra
 fn marker(canvas: &Canvas, pen: Pen, (x, y): Pixel) -> Drawn {
     let corners: Vec<_> = pen.corners().iter().map(|(dx, dy)| (x + dx, y + dy)).collect();
     match pen {
-        Pen::Guide => canvas.draw(&Circle::new((x, y), 16, Pen::Ink.colour())),
+        Pen::Guide => canvas.draw(&Circle::new((x, y), 16, Pen::Ink.colour().stroke_width(3))),
         // Larger, so that it shows behind the rows that agree with it.
         Pen::Ink => canvas.draw(&Circle::new((x, y), 11, pen.colour().filled())),
         _ if corners.is_empty() => canvas.draw(&Circle::new((x, y), 8, pen.colour().filled())),
@@ -203,6 +203,6 @@ fn sample(canvas: &Canvas, Series { pen, marks, .. }: &Series, (x, y): Pixel) ->
         Marks::Area(_) => {
             canvas.draw(&Rectangle::new([(x, y - 14), (x + 60, y + 14)], pen.colour().filled()))
         }
-        Marks::Lines(_) | Marks::Tags(_) => Ok(()),
+        Marks::Lines(_) | Marks::Tags(_) | Marks::Caption(..) => Ok(()),
     }
 }

@@ -4,23 +4,13 @@ mod axis;
 mod draw;
 mod pen;
 
+use std::collections::BTreeSet;
+
 pub use axis::Axis;
 use maud::{Markup, PreEscaped, html};
-pub use pen::{Pen, dark_colours};
+pub use pen::{Pen, dark_colours, style};
 
-/// A value with its error bar.
-#[derive(Clone, Copy)]
-pub struct Point {
-    pub x: f64,
-    pub y: f64,
-    pub bar: [f64; 2],
-}
-
-impl Point {
-    pub fn new(x: f64, y: f64, error: f64) -> Self {
-        Self { x, y, bar: [y - error, y + error] }
-    }
-}
+pub use crate::comparison::curves::Point;
 
 /// What a series is drawn as.
 pub enum Marks {
@@ -34,6 +24,8 @@ pub enum Marks {
     Area(Vec<[f64; 2]>),
     /// Words beside points.
     Tags(Vec<([f64; 2], String)>),
+    /// Words after a marker, which start at a point.
+    Caption([f64; 2], String),
 }
 
 /// One thing in a plot. With an empty label it stays out of the legend.
@@ -41,11 +33,13 @@ pub struct Series {
     pub label: String,
     pub pen: Pen,
     pub marks: Marks,
+    /// What must be said wherever it is shown.
+    pub note: Option<String>,
 }
 
 impl Series {
     pub fn new(label: impl Into<String>, pen: Pen, marks: Marks) -> Self {
-        Self { label: label.into(), pen, marks }
+        Self { label: label.into(), pen, marks, note: None }
     }
 
     pub fn line(label: impl Into<String>, pen: Pen, line: Vec<[f64; 2]>) -> Self {
@@ -105,8 +99,13 @@ fn legend<'a>(series: impl IntoIterator<Item = &'a Series>) -> Vec<&'a Series> {
     entries
 }
 
-/// Charts side by side under one `title` and one legend.
-pub fn figure(title: &str, charts: &[Chart]) -> Markup {
+/// The notes of `series`, each once.
+fn notes<'a>(series: impl IntoIterator<Item = &'a Series>) -> BTreeSet<&'a str> {
+    series.into_iter().filter_map(|series| series.note.as_deref()).collect()
+}
+
+/// Charts side by side under one `title` and one legend. A saved one also names its `sample`.
+pub fn figure(title: &str, sample: &str, charts: &[Chart]) -> Markup {
     let is_large = charts.iter().any(|chart| chart.frame[0] > 200.0);
     // plotters has escaped every text in an SVG.
     html! {
@@ -119,12 +118,14 @@ pub fn figure(title: &str, charts: &[Chart]) -> Markup {
                             li { (PreEscaped(draw::key(entry))) (entry.label) }
                         }
                     }
+                    @for note in notes(charts.iter().flat_map(|chart| &chart.series)) { p.notes { (note) } }
                 }
                 .charts.large[is_large] {
                     @for chart in charts {
                         @let name = format!("{title}: {}", chart.title);
                         .chart role="group" aria-label=(name) {
-                            (PreEscaped(draw::chart(chart, title)))
+                            @let drawn = draw::chart(chart, &format!("{title}. {sample}"));
+                            .view style={ "aspect-ratio:" (drawn.view.0) "/" (drawn.view.1) } { (PreEscaped(drawn.svg)) }
                             button.save type="button" title="Save this plot as SVG" hidden { "SVG" }
                         }
                     }

@@ -5,7 +5,8 @@ use plotters::style::RGBColor;
 /// How a series is drawn.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pen {
-    /// One of [`Self::COLOURS`] colours, each with a marker of its own.
+    /// One of [`Self::COLOURS`] colours, each with a marker of its own. Further numbers go through
+    /// the colours again, with other markers.
     Colour(usize),
     /// Black, for the reference and for text.
     Ink,
@@ -51,7 +52,7 @@ impl Pen {
     }
 
     /// Its colour as plotters writes it.
-    pub(super) fn hex(self) -> String {
+    fn hex(self) -> String {
         format!("#{:06X}", self.shades()[0])
     }
 
@@ -65,8 +66,19 @@ impl Pen {
             &[(0, 10), (9, -7), (-9, -7)],
             &[(10, 0), (-7, 9), (-7, -9)],
         ];
-        if let Self::Colour(index) = self { MARKERS[index % Self::COLOURS] } else { &[] }
+        let Self::Colour(index) = self else { return &[] };
+        MARKERS[(index + index / Self::COLOURS) % Self::COLOURS]
     }
+}
+
+/// The style rules of every plot. A saved file takes a copy of them along.
+pub fn style() -> String {
+    format!(
+        "polyline{{stroke-linecap:round;stroke-linejoin:round}}\
+         polyline[stroke=\"{}\"]{{stroke-dasharray:12 11}}\
+         text{{font-family:Helvetica,Arial,sans-serif}}",
+        Pen::Guide.hex()
+    )
 }
 
 /// The style rules that give every pen its colour for a dark screen.

@@ -1,8 +1,9 @@
 //! The shift against the length of the significand.
 
-use super::{Report, Section, quantile};
-use crate::comparison::conclusion::formulation;
-use crate::html::plot::{Axis, Chart, Marks, Pen, Series, figure, heights};
+use super::{Report, Section};
+use crate::comparison::curves::shift_by_bits;
+use crate::html::plot::{Axis, Chart, Marks, Pen, Series, heights};
+use crate::vocabulary::formulation;
 
 pub(super) fn sweep(report: &Report) -> Section {
     let sweep = &report.comparison.sweep;
@@ -10,11 +11,15 @@ pub(super) fn sweep(report: &Report) -> Section {
     let series = |fraction: f64| -> Vec<Series> {
         let formulations = report.comparison.references.iter().enumerate();
         let series = formulations.filter_map(|(index, reference)| {
-            let own = sweep.iter().filter(|point| point.reference == index);
-            let points = own.filter_map(|at| quantile(at.bits.into(), &at.shift, fraction, 1.0));
-            let points: Vec<_> = points.filter(|point| point.y < 1e4).collect();
-            let (name, pen) = (formulation(reference), Pen::Colour(index));
-            (!points.is_empty()).then(|| Series::new(name, pen, Marks::Joined(points)))
+            let points = Some(shift_by_bits(report.comparison, index, fraction))
+                .filter(|it| !it.is_empty())?;
+            let name = formulation(report.comparison.spec_of(reference)?.profile());
+            let series = Series::new(
+                format!("{name} formulation"),
+                Pen::Colour(index),
+                Marks::Joined(points),
+            );
+            Some(Series { note: report.judged.imitation([reference]), ..series })
         });
         series.collect()
     };
@@ -34,6 +39,6 @@ pub(super) fn sweep(report: &Report) -> Section {
          rounded to N bits, as by cpu-f64:bits=N. A lost track counts as an infinite shift, so a \
          point is missing where too many are lost."
     );
-    let body = figure("Shift against precision", &Vec::from_iter(charts));
+    let body = report.figure("Shift against precision", &Vec::from_iter(charts));
     Section { id: "bits", heading: "Bits", guide, body }
 }

@@ -3,7 +3,7 @@
 use maud::html;
 
 use super::{Report, SYMBOLS, Section};
-use crate::html::plot::{Axis, Chart, Marks, Pen, Point, Series, figure};
+use crate::html::plot::{Axis, Chart, Marks, Pen, Point, Series};
 use crate::text::significant;
 use helixfit_study::compare::{MovedTrack, Segment};
 
@@ -46,13 +46,15 @@ pub(super) fn worst_tracks(report: &Report) -> Section {
     ];
     let body = html! {
         @if !drawing.rz.is_empty() {
-            .views { (figure("The tracks that moved most", &charts)) }
+            .views { (report.figure("The tracks that moved most", &charts)) }
+        }
+        @if !tracks.is_empty() {
             .scroll { table.plain {
                 thead { tr {
-                    th.left { "backend" } th { "its worst track" } th { "pT [GeV]" } th { "η" }
+                    td {} th { "its worst track" } th { "pT [GeV]" } th { "η" }
                     th { "parameter" } th { "shift [σ]" }
                 } }
-                tbody { @for row in &report.comparison.rows {
+                tbody { @for row in report.lines.all.iter().map(|line| line.rows[0]) {
                     @if let Some(track) = row.details.worst.tracks().first() { tr {
                         th.left { code { (row.spec) } }
                         td { code { (name(track)) } }
@@ -65,10 +67,15 @@ pub(super) fn worst_tracks(report: &Report) -> Section {
             } }
         }
     };
-    let guide = "The tracks with the largest shifts on any backend, as f64's helix from the perigee \
-        with their measurements. They are named EVENT:ID; helixfit explain -b SPEC --track EVENT:ID \
-        follows one step by step."
-        .into();
+    let guide = match report.comparison.tables {
+        Some(_) => "The tracks with the largest shifts in any table. They are named EVENT:ID.",
+        None => {
+            "The tracks with the largest shifts on any backend, as f64's helix from the perigee with \
+             their measurements. They are named EVENT:ID; helixfit explain -b SPEC --track EVENT:ID \
+             follows one step by step."
+        }
+    }
+    .into();
     Section { id: "tracks", heading: "Worst tracks", guide, body }
 }
 

@@ -1,81 +1,95 @@
-//! The fits against their own measurements, which needs no truth.
+//! How often the fits succeed, and how they stand to their own measurements. This needs no truth.
 
 use maud::html;
 
-use super::accuracy::histogram;
-use super::{FEWEST, ONE_SIGMA, Report, Section, quantile};
-use crate::html::cast::Actor;
-use crate::html::plot::{Axis, Chart, Marks, Point, Series, figure, heights};
-use helixfit_study::compare::{HitResiduals, Layer};
+use super::{Report, Section};
+use crate::comparison::curves::{
+    Curves, HIT_PULL_TAILS, HIT_PULL_WIDTH, HIT_SHIFT, HIT_SIZE, OfHits, Point,
+};
+use crate::html::lines::Line;
+use crate::html::plot::{Axis, Chart, Marks, Series, heights};
 
 pub(super) fn residuals(report: &Report) -> Section {
-    let leads = report.cast.leads(report.comparison);
-    let radius = |layer| if let Layer::Barrel(r) = layer { Some(r) } else { None };
-    let z = |layer| if let Layer::Disc(z) = layer { Some(z) } else { None };
+    let lines = &report.lines.leading[..];
+    let efficiencies = [
+        efficiency(lines, "against pT", report.pt_axis(), |it| it.efficiency_by_pt()),
+        efficiency(lines, "against η", report.eta_axis(), |it| it.efficiency_by_eta()),
+    ];
     let body = html! {
-        (figure("χ² probability", chi2_probability(&leads).as_slice()))
-        (figure("Hit residuals, barrel layers", &by_layer(&leads, "r of the layer [mm]", radius)))
-        (figure("Hit residuals, discs", &by_layer(&leads, "z of the layer [mm]", z)))
+        (report.figure("Efficiency of the fit", &Vec::from_iter(efficiencies.into_iter().flatten())))
+        (report.figure("χ² probability", chi2_probability(lines).as_slice()))
+        (report.figure("Hit residuals, barrel layers", &by_layer(lines, false)))
+        (report.figure("Hit residuals, discs", &by_layer(lines, true)))
     };
-    let guide = format!(
-        "The χ² probability is flat if the errors and the material are right. A hit's residual is \
-         unbiased: it is set against the fit of all the other hits. Residuals are from {} tracks, \
-         and a layer is a group of modules at about one r or z.",
-        report.comparison.looked_at
-    );
-    Section { id: "hits", heading: "χ² and hits", guide, body }
+    let mut guide =
+        "The efficiency is the share of the tracks that get a fit. The χ² probability is \
+        flat if the errors and the material are right."
+            .to_owned();
+    if report.comparison.tables.is_none() {
+        guide += &format!(
+            " A hit's residual is unbiased: it is set against the fit of all the other hits. \
+             Residuals are from {} tracks, and a layer is a group of modules at about one r or z. \
+             A width of pulls leaves out those beyond 5, which have a plot of their own.",
+            report.comparison.looked_at
+        );
+    }
+    Section { id: "hits", heading: "Efficiency, χ² and hits", guide, body }
 }
 
-fn chi2_probability(leads: &[Actor]) -> Option<Chart> {
-    let points = |lead: &Actor| {
-        histogram(&lead.row.details.accuracy.chi2_probability, [0.0, 1.0 + 1e-6], 1.0)
-    };
-    let plain = points(&leads[0]);
-    let flat = plain.iter().map(|point| point.y).sum::<f64>() / plain.len() as f64;
+fn efficiency(
+    lines: &[Line],
+    title: &str,
+    x: Axis,
+    curve: fn(Curves) -> Vec<Point>,
+) -> Option<Chart> {
+    let series: Vec<_> =
+        lines.iter().map(|line| line.series(Marks::Joined(curve(line.curves)))).collect();
+    let lowest =
+        series.iter().flat_map(Series::points).map(|point| point.bar[0]).reduce(f64::min)?;
+    let y = Axis::linear("fitted / all tracks", [lowest.min(0.99), 1.0]);
+    Some(Chart::large(title, x, y, series))
+}
+
+fn chi2_probability(lines: &[Line]) -> Option<Chart> {
+    let plain = lines[0].curves.chi2_probability();
+    let flat = plain.iter().map(|point| point.y).reduce(|a, b| a + b)? / plain.len() as f64;
     let mut series = vec![Series::levels("flat", &[flat])];
-    series.extend(leads.iter().map(|lead| lead.series(Marks::Joined(points(lead)))));
-    let top = heights(&series).fold(0.0, f64::max);
-    (top > 0.0).then(|| {
-        let x = Axis::between("P(χ², ndf)", [0.0, 1.0]);
-        Chart::large("all tracks", x, Axis::between("tracks per 0.05", [0.0, 1.2 * top]), series)
-    })
+    series.extend(
+        lines.iter().map(|line| line.series(Marks::Joined(line.curves.chi2_probability()))),
+    );
+    let top = heights(&series).fold(1.0, f64::max);
+    let x = Axis::between("P(χ², ndf)", [0.0, 1.0]);
+    Some(Chart::large("all tracks", x, Axis::between("tracks per 0.05", [0.0, 1.2 * top]), series))
 }
 
-/// The charts of the layers that have a `place`.
-fn by_layer(leads: &[Actor], label: &str, place: impl Fn(Layer) -> Option<i32>) -> Vec<Chart> {
-    let series = |k: usize, point: fn(f64, &HitResiduals) -> Option<Point>| -> Vec<Series> {
-        let series = leads.iter().map(|lead| {
-            let layers = lead.row.details.by_layer.iter();
-            let full = layers.filter(|(_, residuals)| residuals[k].size.count() >= FEWEST);
-            let points =
-                full.filter_map(|(&layer, residuals)| point(place(layer)?.into(), &residuals[k]));
-            let points: Vec<_> = points.filter(|point| point.y > 0.0).collect();
-            (!points.is_empty()).then(|| lead.series(Marks::Points(points)))
-        });
-        series.flatten().collect()
-    };
-    let size = |x, residuals: &HitResiduals| quantile(x, &residuals.size, ONE_SIGMA, 1e3);
-    let shift = |x, residuals: &HitResiduals| quantile(x, &residuals.shift, 0.99, 1.0);
-    let pull = |x, residuals: &HitResiduals| {
-        let (width, count) = (residuals.pulls.core.width()?, residuals.pulls.core.count() as f64);
-        Some(Point::new(x, width, width / (2.0 * count).sqrt()))
-    };
-
-    let chart = |title: String, series: Vec<Series>, y: &dyn Fn(Vec<f64>) -> Axis| {
-        let x = Axis::linear(label, series.iter().flat_map(Series::points).map(|point| point.x));
+/// The charts of the `discs`, or of the barrel layers.
+fn by_layer(lines: &[Line], discs: bool) -> Vec<Chart> {
+    let chart = |k: usize, title: &str, quantity: OfHits, y: fn(Vec<f64>) -> Axis| {
+        let series = lines
+            .iter()
+            .map(|line| line.series(Marks::Points(line.curves.by_layer(discs, k, quantity))));
+        let series: Vec<_> = series.filter(|series| !series.points().is_empty()).collect();
+        let places = series.iter().flat_map(Series::points).map(|point| point.x);
+        let x =
+            Axis::linear(if discs { "z of the layer [mm]" } else { "r of the layer [mm]" }, places);
         let y = y(heights(&series).collect());
-        (!series.is_empty()).then(|| Chart::small(title, x, y, series))
+        (!series.is_empty()).then(|| Chart::small(format!("loc{k}, {title}"), x, y, series))
     };
-    let sizes = [0, 1].map(|k| {
-        chart(format!("loc{k}, size"), series(k, size), &|y| Axis::log("68% of |residual| [µm]", y))
+    let charts = [0, 1].map(|k| {
+        let mut widths = chart(k, "pull", HIT_PULL_WIDTH, |y| {
+            Axis::linear("width of pulls", y.into_iter().chain([0.8, 1.2]))
+        });
+        widths
+            .iter_mut()
+            .for_each(|chart| chart.series.insert(0, Series::levels("unit width", &[1.0])));
+        [
+            chart(k, "size", HIT_SIZE, |y| Axis::log("68% of |residual| [µm]", y)),
+            widths,
+            chart(k, "tails", HIT_PULL_TAILS, |y| {
+                Axis::linear("pulls beyond 5", y.into_iter().chain([0.0, 5.0]))
+            }),
+        ]
     });
-    let pulls = [0, 1].map(|k| {
-        let y = |y: Vec<f64>| Axis::linear("width of pulls", y.into_iter().chain([0.8, 1.2]));
-        let mut chart = chart(format!("loc{k}, pull"), series(k, pull), &y)?;
-        chart.series.insert(0, Series::levels("unit width", &[1.0]));
-        Some(chart)
-    });
-    let shift =
-        chart("loc0, shift".into(), series(0, shift), &|y| Axis::log("p99 of |shift| [σ]", y));
-    sizes.into_iter().chain(pulls).chain([shift]).flatten().collect()
+    let shift = chart(0, "shift", HIT_SHIFT, |y| Axis::log("p99 of |shift| [σ]", y));
+    charts.into_iter().flatten().chain([shift]).flatten().collect()
 }

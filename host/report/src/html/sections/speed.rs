@@ -4,67 +4,44 @@ use maud::{Markup, html};
 
 use super::{Report, Section};
 use crate::bench::projection as words;
-use crate::comparison::conclusion::formulation;
-use crate::html::cast::{NEGLIGIBLE, worst_shift};
-use crate::html::plot::{Axis, Chart, Marks, Pen, Point, Series, figure};
-use helixfit_study::compare::Row;
+use crate::html::lines::NEGLIGIBLE;
+use crate::html::plot::{Axis, Chart, Marks, Pen, Point, Series, heights};
 use helixfit_study::projection::Projection;
-use helixfit_study::shifts::Verdict;
-
-/// A row, by its number in the summary.
-struct Entry<'a> {
-    number: usize,
-    row: &'a Row,
-    point: Point,
-}
 
 pub(super) fn against_shift(report: &Report) -> Section {
-    let entries = (1..).zip(&report.comparison.rows).filter_map(|(number, row)| {
-        let point = Point::new(worst_shift(row).clamp(NEGLIGIBLE, 1e4), row.tracks_per_s?, 0.0);
-        (row.shifts.pt_range.is_some()).then_some(Entry { number, row, point })
-    });
-    let entries: Vec<_> = entries.collect();
-    let shifts = entries.iter().map(|entry| entry.point.x).chain([report.tolerance]);
-    let x = Axis::log("p99 of |shift|, worst parameter and bin of pT [σ]", shifts);
-    let y = Axis::log("tracks / s", entries.iter().map(|entry| entry.point.y));
-
-    let kinds = [(false, "measured"), (true, "modelled: a CPU imitating that arithmetic")];
-    let charts = kinds.into_iter().filter_map(|(modelled, title)| {
-        let own: Vec<_> = entries.iter().filter(|entry| entry.row.modelled == modelled).collect();
+    let (mut series, mut passed, mut tags) = (Vec::new(), Vec::new(), Vec::new());
+    for line in report.lines.all.iter().filter(|line| line.rows[0].shifts.pt_range.is_some()) {
+        let (shift, mut points) = (line.worst_shift().clamp(NEGLIGIBLE, 1e4), Vec::new());
+        for row in line.rows.iter().filter(|row| !row.modelled) {
+            let Some(speed) = row.tracks_per_s else { continue };
+            let is_on_card =
+                report.comparison.spec_of(row).is_some_and(|it| it.backend().is_cuda());
+            tags.push(([shift, speed], if is_on_card { "GPU" } else { "CPU" }.to_owned()));
+            points.push(Point::new(shift, speed, 0.0));
+        }
+        passed.extend(points.iter().filter(|_| line.verdict == "pass"));
+        series.extend((!points.is_empty()).then(|| line.series(Marks::Points(points))));
+    }
+    let x = Axis::log(
+        "p99 of |shift|, worst parameter and bin of pT [σ]",
+        tags.iter().map(|([shift, _], _)| *shift).chain([report.tolerance]),
+    );
+    let y = Axis::log("tracks / s", heights(&series));
+    let chart = (!series.is_empty()).then(|| {
         let limit = y.ends.map(|y| [report.tolerance, y]).into();
-        let mut series = vec![Series::line(report.tolerance_label(), Pen::Guide, limit)];
-        for (index, reference) in report.comparison.references.iter().enumerate() {
-            let alike = own.iter().filter(|entry| entry.row.reference == index);
-            let points: Vec<_> = alike.map(|entry| entry.point).collect();
-            if !points.is_empty() {
-                series.push(Series::new(
-                    formulation(reference),
-                    Pen::Colour(index),
-                    Marks::Points(points),
-                ));
-            }
-        }
-        if !modelled {
-            series.push(Series::new(
-                "best trade-off",
-                Pen::Guide,
-                Marks::Points(best(report, &own)),
-            ));
-        }
-        let tags =
-            own.iter().map(|entry| ([entry.point.x, entry.point.y], entry.number.to_string()));
-        series.push(Series::new("", Pen::Ink, Marks::Tags(tags.collect())));
-        (!own.is_empty()).then(|| Chart::large(title, x.clone(), y.clone(), series))
+        series.push(Series::line(report.tolerance_label(), Pen::Guide, limit));
+        series.push(Series::new("best trade-off", Pen::Guide, Marks::Points(best(&passed))));
+        series.push(Series::new("", Pen::Ink, Marks::Tags(tags)));
+        Chart::large("measured speeds", x, y, series)
     });
     let guide = format!(
-        "One point for each row of the summary, by its number. A best trade-off passes, and no \
-         other that passes is both faster and nearer to f64. Speeds are from one short run of the \
-         kernel, on one thread or one card; helixfit bench times it with care. A model gives a \
-         card's bits but says nothing of its speed, so those rows stand apart. Shifts below \
-         {NEGLIGIBLE:e} σ are drawn there."
+        "A best trade-off passes, and no other that passes is both faster and nearer to f64. Speeds \
+         are from one short run of the kernel; helixfit bench times it with care. Rows that a CPU \
+         only imitates are left out, since a model gives a card's bits and not its speed. Shifts \
+         below {NEGLIGIBLE:e} σ are drawn there."
     );
     let body = html! {
-        (figure("Speed against shift", &Vec::from_iter(charts)))
+        (report.figure("Speed against shift", chart.as_slice()))
         @if let Some(projection) = &report.comparison.projection { (projected(projection)) }
     };
     Section { id: "speed", heading: "Speed", guide, body }
@@ -95,11 +72,8 @@ fn projected(projection: &Projection) -> Markup {
     }
 }
 
-/// The Pareto front of the entries that pass.
-fn best(report: &Report, entries: &[&Entry]) -> Vec<Point> {
-    let passes = |row| report.comparison.verdict(row, report.tolerance) == Verdict::Pass;
-    let passed = entries.iter().filter(|entry| passes(entry.row));
-    let points: Vec<_> = passed.map(|entry| entry.point).collect();
+/// The Pareto front of `points`.
+fn best(points: &[Point]) -> Vec<Point> {
     let is_beaten = |own: &Point| points.iter().any(|other| other.x <= own.x && other.y > own.y);
     points.iter().copied().filter(|point| !is_beaten(point)).collect()
 }

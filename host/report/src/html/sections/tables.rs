@@ -3,72 +3,86 @@
 use maud::{Markup, html};
 
 use super::{Report, SYMBOLS, Section};
-use crate::comparison::text::{notes, remarks};
+use crate::comparison::notes::{legend, remarks, tails};
+use crate::comparison::physics::sheets;
 use crate::text::{figure, near_one, shift};
 use helixfit_study::compare::Row;
 
 pub fn summary(report: &Report) -> Markup {
-    let Report { comparison, tolerance, .. } = *report;
-    let plain = &comparison.references[0];
-    let rows = || (1..).zip(&comparison.rows);
+    let Report { comparison, judged, .. } = *report;
+    let (has_truth, is_run) = (comparison.has_truth(), comparison.tables.is_none());
+    // Rows with equal bits are shown once, under the first of them.
+    let is_shown = |row: &Row| {
+        report.lines.all.iter().all(|line| !line.rows[1..].iter().any(|it| std::ptr::eq(*it, row)))
+    };
     html! {
         .scroll { table #summary {
             thead {
                 tr.groups {
                     td colspan="5" {}
-                    th colspan="6" { "shift from f64 in σ, 99th percentile" }
-                    @if comparison.has_truth() { th colspan="5" { "width of pulls" } }
-                    td colspan="2" {}
+                    th colspan=(5 + u8::from(is_run)) { "shift in σ, 99th percentile" }
+                    @if has_truth { th colspan="6" { "width of pulls" } }
+                    td colspan=(1 + u8::from(is_run)) {}
                 }
                 tr {
-                    td {} th.left { "backend" } th.left { "verdict" } th { "fitted" } th { "failed" }
+                    th.left { @if is_run { "backend" } @else { "table" } }
+                    th.left { "verdict" } th { "fitted" } th { "failed" } th { "lost" }
                     @for symbol in SYMBOLS { th { (symbol) } }
-                    th { "hits" }
-                    @if comparison.has_truth() { @for symbol in SYMBOLS { th { (symbol) } } }
-                    th { "χ²/ndf" } th { "tracks/s" }
+                    @if is_run { th { "hits" } }
+                    @if has_truth { @for symbol in SYMBOLS { th { (symbol) } } th { ">5σ" } }
+                    th { "χ²/ndf" }
+                    @if is_run { th { "tracks/s" } }
                 }
             }
             tbody {
-                (line(report, None, plain, "reference"))
-                (line(report, None, &comparison.floor, "floor"))
-                @for (number, row) in rows() {
-                    (line(report, Some(number), row, comparison.verdict(row, tolerance).name()))
-                }
+                (line(report, &[judged.reference()], "reference"))
+                (line(report, &[&comparison.floor], "floor"))
+                @for shown in &report.lines.all { (line(report, &shown.rows, shown.verdict)) }
             }
         } }
         ul.notes {
-            @for row in [plain].into_iter().chain(&comparison.rows) {
-                @if let Some(remarks) = remarks(comparison, row, tolerance) {
-                    li { code { (row.spec) } ": " (remarks) "." }
-                }
+            @for (row, remarks) in remarks(judged).filter(|(row, _)| is_shown(row)) {
+                li { code { (row.spec) } ": " (remarks) "." }
             }
         }
         p.notes {
-            "d₀ and z₀ are loc0 and loc1. Shifts beyond the tolerance are bold. "
-            (notes(comparison).join(" "))
+            "d₀ and z₀ are loc0 and loc1. Shifts beyond the tolerance are bold. Names that share a line have the same results, bit for bit. "
+            (legend(judged).join(" "))
         }
+        .sheets { @for sheet in sheets(judged) { div {
+            p.guide { (sheet.heading) }
+            .scroll { table.plain {
+                thead { tr { td {} @for name in &sheet.columns { th { (name) } } } }
+                tbody { @for (row, cells) in sheet.rows.iter().filter(|(row, _)| is_shown(row)) {
+                    tr { th.left { code { (row.spec) } } @for cell in cells { td { (cell) } } }
+                } }
+            } }
+        } } }
     }
 }
 
-fn line(report: &Report, number: Option<usize>, row: &Row, verdict: &str) -> Markup {
-    let (quality, overall) = (&row.quality, row.shifts.overall());
-    let is_plain = std::ptr::eq(row, &report.comparison.references[0]);
-    let sizes = overall.size.iter().chain([&row.shifts.residual_shift]);
+/// One line for `rows` that have the same results.
+fn line(report: &Report, rows: &[&Row], verdict: &str) -> Markup {
+    let (Row { quality, shifts, .. }, is_run) = (rows[0], report.comparison.tables.is_none());
+    let (overall, is_reference) =
+        (shifts.overall(), std::ptr::eq(rows[0], report.judged.reference()));
+    let sizes = overall.size.iter().chain(is_run.then_some(&shifts.residual_shift));
     html! {
         tr {
-            td.number { @if let Some(number) = number { (number) } }
-            th.left { code { (row.spec) } }
+            th.left { @for row in rows { code { (row.spec) } } }
             td.left { span class={ "verdict " (verdict) } { (verdict) } }
-            td { (quality.fitted) }
-            td { (quality.failed()) }
-            @for p99 in sizes.map(|size| size.p99().filter(|_| !is_plain)) {
+            @for count in [quality.fitted, quality.failed(), shifts.lost] { td { (count) } }
+            @for p99 in sizes.map(|size| size.p99().filter(|_| !is_reference)) {
                 td.over[p99 > Some(report.tolerance)] { (shift(p99)) }
             }
-            @for pulls in quality.pulls.iter().filter(|_| report.comparison.has_truth()) {
-                td { (near_one(pulls.core.width())) }
+            @if report.comparison.has_truth() {
+                @for pulls in &quality.pulls { td { (near_one(pulls.core.width())) } }
+                td { (tails(&quality.pulls)) }
             }
             td { (near_one(quality.chi2_per_ndf())) }
-            td { (figure(row.tracks_per_s)) span.star { @if row.modelled { "*" } } }
+            @if is_run { td { @for row in rows {
+                span.speed { (figure(row.tracks_per_s)) span.star { @if row.modelled { "*" } } }
+            } } }
         }
     }
 }
