@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use helixfit_model::decay::Decay;
 use serde::{Deserialize, Serialize};
 
 use super::{Error, json};
@@ -13,6 +14,9 @@ use super::{Error, json};
 pub struct Conditions {
     /// The uniform magnetic field, in tesla.
     pub field: [f64; 3],
+    /// What the tracks come from, if they are pairs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub decay: Option<Decay>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -25,7 +29,7 @@ struct Versioned<T> {
 impl Conditions {
     /// Those of a uniform field, in tesla.
     pub fn new(field: [f64; 3]) -> Self {
-        Self { field }
+        Self { field, decay: None }
     }
 
     /// The name of the file, in the folder of the events.

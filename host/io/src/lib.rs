@@ -27,6 +27,7 @@ pub mod limits;
 pub mod notes;
 mod output;
 mod recording;
+pub mod results;
 mod scan;
 mod staging;
 mod table;

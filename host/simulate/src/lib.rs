@@ -19,6 +19,7 @@
 mod aim;
 mod boxes;
 mod cylinders;
+mod decay;
 mod finder;
 mod flight;
 mod gun;
@@ -34,12 +35,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 
+pub use decay::usual_pt;
 use finder::SurfaceFinder;
 use flight::Flight;
 use helixfit_io::{self as io, Conditions, Recording};
+pub use helixfit_model::decay::Decay;
 use helixfit_model::detector::Detector;
 pub use helixfit_model::error::InvalidSettings;
 use helixfit_model::event::{Particle, Track, TrackId};
+use helixfit_model::options::Species;
 use helixfit_model::tracks::Tracks;
 use helixfit_model::trajectory::Magnet;
 use random::{Purpose, RandomStream};
@@ -47,15 +51,13 @@ use readout::Readout;
 pub use seeds::{add_seeds, with_seeds};
 pub use settings::Settings;
 
-/// In GeV.
-const MUON_MASS: f64 = 0.105_658_375_5;
-
 /// A detector and a particle gun.
 pub struct Simulator<'a> {
     detector: &'a Detector,
     settings: Settings,
     finder: SurfaceFinder<'a>,
     readout: Readout,
+    decay: Option<Decay>,
 }
 
 /// One simulated event.
@@ -83,7 +85,19 @@ impl<'a> Simulator<'a> {
             settings: settings.clone(),
             finder: SurfaceFinder::new(detector),
             readout,
+            decay: None,
         })
+    }
+
+    /// The same with pairs from this `decay` in place of single muons. The settings' pT is then
+    /// that of the parent, and an event with an odd number of tracks gets one more.
+    pub fn with_decay(self, decay: Decay) -> Self {
+        Self { decay: Some(decay), ..self }
+    }
+
+    /// The mass of its particles, in GeV.
+    fn mass(&self) -> f64 {
+        self.decay.map_or(Species::Muon, Decay::daughter).mass()
     }
 
     /// How many events the tracks fill.
@@ -147,13 +161,14 @@ impl<'a> Simulator<'a> {
         stop: &AtomicBool,
     ) -> Result<(), io::Error> {
         let Settings { field, seed, .. } = self.settings;
-        let mut recording =
-            Recording::start(folder.as_ref(), self.detector, &Conditions::new(field), force)?;
+        let mut conditions = Conditions::new(field);
+        conditions.decay = self.decay;
+        let mut recording = Recording::start(folder.as_ref(), self.detector, &conditions, force)?;
         // The seeds share one file, so events are finished a few at a time and in order.
         for numbers in self.rounds() {
             let record = |number| {
                 let particles = self.particles(number);
-                recording.add_event(number, &particles, MUON_MASS)?;
+                recording.add_event(number, &particles, self.mass())?;
                 let mut tracks = measured(particles);
                 add_seeds(&mut tracks, field, seed);
                 Ok(tracks)
@@ -174,17 +189,26 @@ impl<'a> Simulator<'a> {
         let earlier = (event as usize).saturating_mul(tracks_per_event);
         let count = tracks.saturating_sub(earlier).min(tracks_per_event) as u32;
         let (magnet, mut tracks, mut ids) = (Magnet::new(field), Tracks::new(self.detector), 0..);
-        for vertex in 1..=count {
-            let id = TrackId::Barcode([vertex, 0, 1, 0, 0]);
+        let per_vertex = if self.decay.is_some() { 2 } else { 1 };
+        for index in 0..count.next_multiple_of(per_vertex) {
+            let (vertex, sibling) = (index / per_vertex + 1, index % per_vertex);
+            let id = TrackId::Barcode([vertex, 0, sibling + 1, 0, 0]);
             let mut random = RandomStream::new(seed, event, id, Purpose::Flight);
-            let particle = gun::fire(&self.settings, &mut random);
+            let particle = match self.decay {
+                None => gun::fire(&self.settings, &mut random),
+                Some(kind) => {
+                    let parent = TrackId::Barcode([vertex, 0, 0, 0, 0]);
+                    let mut shared = RandomStream::new(seed, event, parent, Purpose::Flight);
+                    decay::fire(kind, &self.settings, &mut shared)[sibling as usize]
+                }
+            };
             let mut flight = Flight::new(&self.finder, gun::helix(&particle, magnet));
             let next_hit = || loop {
                 let crossing = flight.advance()?;
                 let is_module = crossing.surface.sensitive;
                 let measured = is_module.then(|| self.readout.measure(&crossing, &mut random));
                 if self.settings.material {
-                    flight.pass_material(&crossing, MUON_MASS, &mut random);
+                    flight.pass_material(&crossing, self.mass(), &mut random);
                 }
                 if let Some((reading, hit)) = measured {
                     return Some((ids.next()?, reading, Some(hit)));

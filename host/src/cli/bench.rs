@@ -167,7 +167,7 @@ impl Bench {
     }
 
     fn standard(&self) -> Result<Vec<Workload>> {
-        self.input.start_threads()?;
+        self.input.share.start_threads()?;
         Ok(Workload::standard()?)
     }
 

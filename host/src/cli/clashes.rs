@@ -9,6 +9,7 @@ use anyhow::{Result, bail};
 use clap::ArgMatches;
 use helixfit::detector::builtin;
 use helixfit::io::Source;
+use helixfit_io::results::FitTable;
 use helixfit_io::{Identity, Output, Recording, detector_files};
 use helixfit_model::error::printable;
 
@@ -64,6 +65,8 @@ impl Files {
             inputs.extend(source.files());
         }
 
+        inputs.extend(paths(arguments, "tables").flat_map(|path| FitTable::files(&path)));
+
         let mut outputs = Vec::new();
         for path in OUTPUTS.iter().flat_map(|id| paths(arguments, id)) {
             Output::check_name(&path)?;
@@ -103,7 +106,8 @@ mod tests {
 
     #[test]
     fn every_path_of_every_command_is_known_as_an_output_or_an_input() {
-        let inputs = ["folder", "detector", "material", "seeds", "files", "parts", "compare"];
+        let inputs =
+            ["folder", "detector", "material", "seeds", "files", "parts", "tables", "compare"];
         let mut commands = vec![crate::cli::Cli::command()];
         while let Some(command) = commands.pop() {
             for argument in command.get_arguments() {

@@ -43,7 +43,7 @@ impl Compare {
         let specs = if self.backends.is_empty() { default_specs() } else { self.backends };
         specs.iter().try_for_each(check)?;
         let (job, outlets) = (self.input.open()?, self.results.open()?);
-        let shard = self.input.shard.filter(|_| outlets.json.is_some());
+        let shard = self.input.share.shard.filter(|_| outlets.has_json());
 
         let mut comparer = Comparer::for_sample(&job.sample, &job.options, &specs)?;
         let mut origin = Origin::default();
@@ -52,7 +52,7 @@ impl Compare {
         }
         // A part may end up in a report.
         if outlets.html.is_some() || shard.is_some() {
-            origin = Origin::new(&job.sample, &job.description, &job.options)?;
+            origin = Origin::new(&job.sample, &job.description, &job.options, &job.selection)?;
             origin.record_command(arguments());
         }
         if outlets.html.is_some() || shard.is_some_and(|(index, _)| index == 0) {
@@ -110,6 +110,10 @@ impl Results {
 }
 
 impl Outlets {
+    pub fn has_json(&self) -> bool {
+        self.json.is_some()
+    }
+
     pub fn deliver(
         self,
         mut comparison: Comparison,

@@ -7,9 +7,11 @@ use clap::Args;
 use helixfit::Options;
 use helixfit::fit::Species;
 use helixfit::io::{Source, TracksFrom};
+use helixfit::simulate::Decay;
 use helixfit_core::profile::SettingError;
 use helixfit_model::error::printable;
 use helixfit_study::sample::Sample;
+use helixfit_study::selection::Selection;
 
 use super::job::Job;
 use super::output::warn;
@@ -83,18 +85,44 @@ pub struct Input {
     /// Drop, worst first, each measurement whose χ² against all the others is above this
     #[arg(long, value_name = "X", allow_hyphen_values = true)]
     chi2_cut: Option<f64>,
-    /// The mass hypothesis: electron, muon, pion, kaon or proton
-    #[arg(long, value_name = "NAME", default_value = "muon", value_parser = species)]
-    particle: Species,
+    /// The mass hypothesis: electron, muon, pion, kaon or proton [default: muon, or the daughter of a simulated decay]
+    #[arg(long, value_name = "NAME", value_parser = species)]
+    particle: Option<Species>,
     /// The momentum to assume where no field measures it
     #[arg(long, value_name = "GEV", default_value_t = 1.0, allow_hyphen_values = true)]
     momentum: f64,
+    #[command(flatten)]
+    pub share: Share,
+}
+
+/// Which tracks count, and how the work on them is divided.
+#[derive(Args)]
+pub struct Share {
+    /// Take only the tracks within these ranges, as in pt=1:100,eta=-2.5:2.5,pdg=13,hits=7:
+    #[arg(long, value_name = "CUTS")]
+    pub select: Option<Selection>,
     /// The number of threads, up to 4096 [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=i64::from(MOST_THREADS)))]
     threads: Option<u16>,
     /// Take only every Nth event, from the Ith on, counting from 0
     #[arg(long, value_name = "I/N", value_parser = shard)]
     pub shard: Option<(usize, usize)>,
+}
+
+impl Share {
+    pub fn start_threads(&self) -> Result<()> {
+        if let Some(threads) = self.threads {
+            // This thread is one of them, so that no more than these are ever busy.
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
+            pool.use_current_thread().build_global()?;
+        }
+        Ok(())
+    }
+
+    /// The selection, as the end of a sample's description.
+    pub fn selected(&self) -> String {
+        self.select.as_ref().map(|selection| format!(", with {selection}")).unwrap_or_default()
+    }
 }
 
 fn components(text: &str) -> Result<[f64; 3]> {
@@ -105,7 +133,7 @@ fn components(text: &str) -> Result<[f64; 3]> {
         .ok_or(anyhow!("it takes three numbers, as in 0,1.5,0"))
 }
 
-fn tracks_from(word: &str) -> Result<TracksFrom, SettingError> {
+pub fn tracks_from(word: &str) -> Result<TracksFrom, SettingError> {
     use TracksFrom::*;
     let choices = [("truth", Truth), ("found", Found), ("ckf", Ckf), ("ambi", Ambi), ("kf", Kf)];
     // A file's own name, such as `tracks_ambi.csv`, does too.
@@ -126,19 +154,10 @@ impl Input {
     /// Whether it names no tracks, and changes nothing about their fit.
     pub fn is_default(&self) -> bool {
         let Options { passes, particle, momentum, chi2_cut, .. } = Options::default();
-        let fit = (self.passes, self.particle, self.momentum, self.chi2_cut);
-        (self.folder.is_none() && self.shard.is_none())
+        let fit = (self.passes, self.particle.unwrap_or(particle), self.momentum, self.chi2_cut);
+        (self.folder.is_none() && self.share.shard.is_none() && self.share.select.is_none())
             && (self.field.given().is_none() && !self.no_material)
             && fit == (passes, particle, momentum, chi2_cut)
-    }
-
-    pub fn start_threads(&self) -> Result<()> {
-        if let Some(threads) = self.threads {
-            // This thread is one of them, so that no more than these are ever busy.
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
-            pool.use_current_thread().build_global()?;
-        }
-        Ok(())
     }
 
     pub fn open(&self) -> Result<Job> {
@@ -147,7 +166,7 @@ impl Input {
 
     /// The same, after `adjust` has had its say on how a folder is read.
     pub fn open_with(&self, adjust: fn(&mut Source)) -> Result<Job> {
-        self.start_threads()?;
+        self.share.start_threads()?;
         let mut sample = match &self.folder {
             Some(folder) => {
                 let mut source = Source::new(folder);
@@ -166,7 +185,7 @@ impl Input {
                 Sample::simulated(detector, settings)?
             }
         };
-        if let Some((index, count)) = self.shard {
+        if let Some((index, count)) = self.share.shard {
             sample.shard(index, count);
         }
 
@@ -174,7 +193,8 @@ impl Input {
         let known = self.field.given().or(sample.field());
         options.field = known.unwrap_or(options.field);
         options.material = !self.no_material;
-        (options.particle, options.momentum) = (self.particle, self.momentum);
+        let particle = self.particle.or(sample.decay().map(Decay::daughter));
+        (options.particle, options.momentum) = (particle.unwrap_or_default(), self.momentum);
         (options.inflate, options.passes, options.chi2_cut) =
             (self.inflate, self.passes, self.chi2_cut);
 
@@ -183,21 +203,33 @@ impl Input {
                 "the detector has no material, so nothing scatters; name a file that has it with --detector or --material, or say --no-material",
             );
         }
-        if self.particle == Species::Electron {
+        if options.particle == Species::Electron {
             warn("the fit has no bremsstrahlung, which electrons need");
         }
         let place = self
             .folder
             .as_ref()
             .map_or("the built-in sample".into(), |folder| printable(folder.display()));
-        let field = match options.field {
-            [0.0, 0.0, 0.0] => format!("no field, with {} GeV assumed", options.momentum),
-            [0.0, 0.0, bz] if known.is_none() => {
-                format!("{bz} T along z (assumed; set it with --bz)")
-            }
-            [0.0, 0.0, bz] => format!("{bz} T along z"),
-            [x, y, z] => format!("a field of ({x}, {y}, {z}) T"),
-        };
-        Ok(Job { sample, options, description: format!("{place}, {field}"), place })
+        let field = describe_field(&options, known.is_none());
+        let selection = self.share.select.clone().unwrap_or_default();
+        Ok(Job {
+            sample,
+            options,
+            selection,
+            description: format!("{place}, {field}{}", self.share.selected()),
+            place,
+        })
+    }
+}
+
+/// The field of `options` for people, which `is_assumed` if nothing named one.
+pub fn describe_field(options: &Options, is_assumed: bool) -> String {
+    match options.field {
+        [0.0, 0.0, 0.0] => format!("no field, with {} GeV assumed", options.momentum),
+        [0.0, 0.0, bz] if is_assumed => {
+            format!("{bz} T along z (assumed; set it with --bz)")
+        }
+        [0.0, 0.0, bz] => format!("{bz} T along z"),
+        [x, y, z] => format!("a field of ({x}, {y}, {z}) T"),
     }
 }

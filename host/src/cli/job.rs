@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use helixfit::event::Track;
 use helixfit::{Options, Tracks};
 use helixfit_study::sample::{Digest, Sample};
+use helixfit_study::selection::{Selection, Selector};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output::{say, warn};
@@ -12,6 +13,7 @@ use super::output::{say, warn};
 pub struct Job {
     pub sample: Sample,
     pub options: Options,
+    pub selection: Selection,
     /// Where the tracks are from, for people.
     pub place: String,
     /// The same with the field.
@@ -46,12 +48,18 @@ impl Job {
 
     /// The same without saying it.
     pub fn blocks(&self, mut take: impl FnMut(Tracks) -> Result<()>) -> Result<Digest> {
-        let style = ProgressStyle::with_template("{bar:40} {pos} of {len} events, {eta} left")?;
-        let bar = ProgressBar::new(self.sample.event_numbers().len() as u64).with_style(style);
-        let streamed = self
-            .sample
-            .stream(|tracks, events| take(tracks).inspect(|()| bar.set_position(events as u64)));
+        let selector = Selector::new(&self.selection, self.sample.detector(), &self.options)?;
+        let (bar, mut read, mut kept) = (progress(self.sample.event_numbers().len())?, 0, 0);
+        let streamed = self.sample.stream(|tracks, events| {
+            read += tracks.len();
+            let tracks = selector.apply(tracks)?;
+            kept += tracks.len();
+            take(tracks).inspect(|()| bar.set_position(events as u64))
+        });
         bar.finish_and_clear();
+        if streamed.is_ok() && !self.selection.is_empty() {
+            say(format_args!("--select keeps {kept} of {read} tracks"));
+        }
         streamed
     }
 
@@ -79,4 +87,10 @@ impl Job {
             others.collect::<String>()
         ));
     }
+}
+
+/// A bar for so many `events`, which only a terminal shows.
+pub fn progress(events: usize) -> Result<ProgressBar> {
+    let style = ProgressStyle::with_template("{bar:40} {pos} of {len} events, {eta} left")?;
+    Ok(ProgressBar::new(events as u64).with_style(style))
 }

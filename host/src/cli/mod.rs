@@ -10,6 +10,7 @@ mod explain;
 mod fit;
 mod input;
 mod job;
+mod judge;
 mod kernel;
 mod math;
 mod merge;
@@ -26,6 +27,7 @@ const EXAMPLES: &str = "\
 Examples:
   helixfit compare                               what f32 and fast math do to a built-in sample
   helixfit compare events/ -b cpu-f32:fast       the same for your own events
+  helixfit judge double.csv float.csv            the same verdict on another fitter's results
   helixfit fit events/ --bz 2 -o fits.csv        fit them
   helixfit simulate -o events/ --pt 1000         make some at 1 TeV
 
@@ -46,6 +48,7 @@ struct Cli {
 enum Command {
     Fit(fit::Fit),
     Compare(compare::Compare),
+    Judge(judge::Judge),
     Explain(explain::Explain),
     Tune(tune::Tune),
     Bench(bench::Bench),
@@ -82,6 +85,7 @@ fn run(arguments: &ArgMatches) -> Result<Ending> {
     match command {
         Command::Fit(command) => command.run(),
         Command::Compare(command) => command.run(),
+        Command::Judge(command) => command.run(),
         Command::Explain(command) => command.run(),
         Command::Tune(command) => command.run(),
         Command::Bench(command) => command.run(),

@@ -7,8 +7,8 @@ use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use helixfit::detector::builtin;
 use helixfit::io::read_detector;
-use helixfit::simulate::{Settings, Simulator};
-use helixfit_core::profile::nearest;
+use helixfit::simulate::{Decay, Settings, Simulator, usual_pt};
+use helixfit_core::profile::{SettingError, nearest};
 use helixfit_model::error::printable;
 
 use super::Ending;
@@ -39,6 +39,9 @@ pub struct Simulate {
     /// The greatest |η|. For a telescope, the greatest slope
     #[arg(long, value_name = "MAX", allow_hyphen_values = true)]
     eta: Option<f64>,
+    /// Make pairs from the decays of z, jpsi or ks. --pt is then the parent's, and --tracks counts the daughters
+    #[arg(long, value_name = "PARENT", value_parser = |word: &str| SettingError::choose(word, "a decay", Decay::NAMES))]
+    decay: Option<Decay>,
     #[command(flatten)]
     field: FieldArgs,
     /// Simulate without scattering and energy loss
@@ -83,7 +86,7 @@ impl Simulate {
         let usual = Settings::for_detector(&detector);
         let settings = Settings {
             tracks: self.tracks.unwrap_or(usual.tracks),
-            pt: self.pt.unwrap_or(usual.pt),
+            pt: self.pt.or(self.decay.map(usual_pt)).unwrap_or(usual.pt),
             eta: self.eta.unwrap_or(usual.eta),
             field: self.field.given().unwrap_or(usual.field),
             material: !self.no_material,
@@ -93,13 +96,14 @@ impl Simulate {
 
         static INTERRUPTED: AtomicBool = AtomicBool::new(false);
         ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))?;
-        let simulator = Simulator::new(&detector, &settings)?;
+        let mut simulator = Simulator::new(&detector, &settings)?;
+        let mut what = format!("{} muons", settings.tracks);
+        if let Some(decay) = self.decay {
+            simulator = simulator.with_decay(decay);
+            what = format!("{} decays of {}", settings.tracks.div_ceil(2), decay.symbol());
+        }
         simulator.write_until(&self.output, self.force, &INTERRUPTED)?;
-        say(format_args!(
-            "wrote {} muons to {}",
-            settings.tracks,
-            printable(self.output.display())
-        ));
+        say(format_args!("wrote {what} to {}", printable(self.output.display())));
         Ok(Ending::Done)
     }
 }

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use helixfit_engine::Error;
 use helixfit_io::{Census, Dataset, Event, Source};
+use helixfit_model::decay::Decay;
 use helixfit_model::detector::{Detector, builtin};
 use helixfit_model::event::Track;
 use helixfit_model::tracks::Tracks;
@@ -85,6 +86,14 @@ impl Sample {
         match &self.events {
             Events::Files(dataset) => dataset.recorded().map(|conditions| conditions.field),
             Events::Simulated(_, settings) => Some(settings.field),
+        }
+    }
+
+    /// What its tracks come from, if our simulator made them in pairs.
+    pub fn decay(&self) -> Option<Decay> {
+        match &self.events {
+            Events::Files(dataset) => dataset.recorded()?.decay,
+            Events::Simulated(..) => None,
         }
     }
 

@@ -7,7 +7,7 @@ use super::groups::{Groups, Member};
 use super::measurements::Measurements;
 use super::truth::Truth;
 use crate::Error;
-use crate::table::{Column, Row, Table, whole_number};
+use crate::table::{Column, Row, Table};
 use helixfit_model::event::TrackId;
 
 /// The rows of the measurements of each track, by its id.
@@ -79,12 +79,7 @@ fn lists(
     Ok(tracks)
 }
 
-/// The rows of the measurements in a cell like `[209,432,586,]`.
+/// The rows of the measurements in a cell of ids.
 fn listed(row: &Row, column: Column, measurements: &Measurements) -> Result<Vec<usize>, Error> {
-    let malformed = || row.is_not(column, "a list of ids like [209,432,586]");
-    let [b'[', list @ .., b']'] = row.text(column) else { return Err(malformed()) };
-    list.split(|byte| b",; ".contains(byte))
-        .filter(|id| !id.is_empty())
-        .map(|id| measurements.referred_to(whole_number(id).ok_or_else(malformed)?, row))
-        .collect()
+    row.ids(column)?.into_iter().map(|id| measurements.referred_to(id, row)).collect()
 }

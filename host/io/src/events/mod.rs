@@ -24,6 +24,7 @@ use helixfit_model::tracks::Tracks;
 use measurements::Measurements;
 pub(super) use names::EventName;
 pub(super) use seeds::{SeedSource, SeedTable};
+pub(super) use track_id::IdColumns;
 use truth::Truth;
 pub(super) use write::{SeedWriter, write_event};
 

@@ -158,6 +158,14 @@ impl<'a> Row<'a> {
         Err(self.error(cause).advise("go back to the original file, and import the column as text"))
     }
 
+    /// The ids in a cell like `[209,432,586,]`.
+    pub fn ids(&self, column: Column) -> Result<Vec<u64>, Error> {
+        let malformed = || self.is_not(column, "a list of ids like [209,432,586]");
+        let [b'[', list @ .., b']'] = self.text(column) else { return Err(malformed()) };
+        let ids = list.split(|byte| b",; ".contains(byte)).filter(|id| !id.is_empty());
+        ids.map(|id| whole_number(id).ok_or_else(malformed)).collect()
+    }
+
     /// The number of its line.
     pub fn line(&self) -> u64 {
         self.lines.number()

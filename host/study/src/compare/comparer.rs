@@ -82,6 +82,7 @@ impl<'a> Comparer<'a> {
         specs: &[Spec],
     ) -> Result<Self, Error> {
         let mut comparer = Self::new(sample.detector(), options, specs)?;
+        comparer.result.decay = sample.decay();
         let events = sample.unsharded_event_numbers();
         let events = &events[..events.len().min(CLOSER_LOOK)];
         if let Some(&last_event) = events.last() {

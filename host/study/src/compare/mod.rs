@@ -23,10 +23,12 @@ pub use comparer::{CLOSER_LOOK, Comparer};
 pub use details::Details;
 pub use drawing::{Drawing, Segment};
 use helixfit_engine::backend::{self, Spec};
+pub use helixfit_io::results::Place;
 pub use layers::{HitResiduals, Layer};
 pub use mass::MassPeak;
 pub use merge::{MergeError, Merger};
 pub use origin::Origin;
+pub(crate) use origin::probes;
 pub use overlap::Overlap;
 pub use row::Row;
 pub(crate) use row::{Block, rounded};
@@ -60,16 +62,6 @@ pub fn default_specs() -> Vec<Spec> {
     let on_cpu = ROWS.map(|text| text.parse::<Spec>().expect("these are specs"));
     let on_card = backend::card_name().is_ok().then(|| on_cpu.each_ref().map(Spec::on_card));
     on_cpu.into_iter().chain(on_card.into_iter().flatten()).collect()
-}
-
-/// Where on its track a fit is given.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Place {
-    /// At the closest approach to the beam line.
-    Perigee,
-    /// On the first measured surface.
-    First,
 }
 
 /// What a comparison found.
@@ -106,7 +98,7 @@ pub struct Comparison {
 impl Comparison {
     /// The verdict on one of its rows, with a `tolerance` in σ.
     pub fn verdict(&self, row: &Row, tolerance: f64) -> Verdict {
-        match (row.shifts.verdict(tolerance), row.overlap.mismatches().first()) {
+        match (row.shifts.verdict(tolerance), row.overlap.likely_cause()) {
             (Verdict::Fail(reason), Some(cause)) => Verdict::Fail(format!("{reason}; {cause}")),
             (verdict, _) => verdict,
         }

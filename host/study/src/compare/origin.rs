@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::machine::cpu_name;
 use crate::sample::Sample;
+use crate::selection::Selection;
 use helixfit_engine::fit::Options;
 use helixfit_engine::{Error, backend};
 
@@ -35,7 +36,12 @@ pub struct Origin {
 
 impl Origin {
     /// Describes a run on this machine over `sample`, which people know as `input`.
-    pub fn new(sample: &Sample, input: &str, options: &Options) -> Result<Self, Error> {
+    pub fn new(
+        sample: &Sample,
+        input: &str,
+        options: &Options,
+        selection: &Selection,
+    ) -> Result<Self, Error> {
         let [bx, by, bz] = options.field.map(|tesla| tesla + 0.0);
         let options = [
             ("field", format!("{bx},{by},{bz}")),
@@ -45,16 +51,29 @@ impl Origin {
             ("inflate", options.inflate.to_string()),
             ("passes", options.passes.to_string()),
             ("chi2-cut", options.chi2_cut.map_or("none".into(), |cut| cut.to_string())),
+            ("select", selection.to_string()),
         ];
         Ok(Self {
+            gpus: backend::card_name().into_iter().collect(),
+            ..Self::of(input, checksum(sample)?, options)
+        })
+    }
+
+    /// Describes a run on this machine's processor.
+    pub(crate) fn of(
+        input: &str,
+        checksum: u32,
+        options: impl IntoIterator<Item = (&'static str, String)>,
+    ) -> Self {
+        Self {
             commands: Vec::new(),
             version: env!("CARGO_PKG_VERSION").into(),
             input: input.into(),
-            checksum: format!("{:08x}", checksum(sample)?),
+            checksum: format!("{checksum:08x}"),
             options: options.into_iter().map(|(name, value)| (name.into(), value)).collect(),
             cpus: [cpu()].into(),
-            gpus: backend::card_name().into_iter().collect(),
-        })
+            gpus: BTreeSet::new(),
+        }
     }
 
     /// Notes the command line that has these `arguments`.
@@ -74,11 +93,16 @@ fn checksum(sample: &Sample) -> Result<u32, Error> {
     sample.detector().surfaces().iter().for_each(|surface| take(surface));
     let events = sample.unsharded_event_numbers();
     take(&events);
-    let probes = BTreeSet::from([0, events.len() / 2, events.len().saturating_sub(1)]);
-    for &number in probes.into_iter().filter_map(|position| events.get(position)) {
+    for number in probes(events) {
         sample.event(number)?.tracks.iter().for_each(|track| take(&track.to_track()));
     }
     Ok(crc.sum())
+}
+
+/// The first, the middle and the last of `events`.
+pub(crate) fn probes(events: &[u64]) -> impl Iterator<Item = u64> {
+    let positions = BTreeSet::from([0, events.len() / 2, events.len().saturating_sub(1)]);
+    positions.into_iter().filter_map(|position| events.get(position).copied())
 }
 
 fn cpu() -> String {

@@ -49,6 +49,15 @@ impl Overlap {
         }
     }
 
+    /// What may lie behind a failure, other than the fits.
+    pub(super) fn likely_cause(&self) -> Option<String> {
+        let absent = self.only_in_reference;
+        self.mismatches().into_iter().next().or_else(|| {
+            (self.matched == 0 && absent > 0)
+                .then(|| "no track has the event and the id of one of the reference's".into())
+        })
+    }
+
     /// What looks like another unit or another convention than the reference's.
     pub fn mismatches(&self) -> Vec<String> {
         let mismatch = |i: usize| {
