@@ -51,6 +51,10 @@ fn the_page_loads_alone_saves_every_plot_and_keeps_names_as_text() {
     assert_eq!(saved[0]["name"], "shift-against-pt-stable-formulation-d0.svg");
     let words = saved[0]["words"].as_str().unwrap();
     assert!(["pT [GeV]", "cpu-f32", "rounding floor"].iter().all(|word| words.contains(word)));
+    let words = words.split_whitespace().collect::<Vec<_>>().join(" ");
+    for provenance in ["exact f32", "300 tracks", "T along z", env!("CARGO_PKG_VERSION")] {
+        assert!(words.contains(provenance), "{provenance}: {words}");
+    }
 
     // The probe does notice a name that has become markup.
     let broken = visit(&folder, &page.replace("&lt;img src=x onerror=alert(1)&gt;", "<img src=x>"));

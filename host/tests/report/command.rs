@@ -1,5 +1,6 @@
 //! Running the program in a folder of its own.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -51,6 +52,20 @@ impl Folder {
 
     pub fn text(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// The JSON that a command writes, which must succeed.
+    pub fn document(&self, line: &str) -> Value {
+        serde_json::from_str(&self.ok(&format!("{line} --json -"))).unwrap()
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.path(name), text).unwrap();
+    }
+
+    /// The rows of a table, each as its cells by name.
+    pub fn rows(&self, name: &str) -> Vec<HashMap<String, String>> {
+        csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
     }
 
     pub fn json(&self, name: &str) -> Value {

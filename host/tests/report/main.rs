@@ -2,8 +2,10 @@
 
 mod browser;
 mod command;
+mod judge;
 mod merge;
 mod page;
+mod physics;
 mod statistics;
 mod terminal;
 mod verdict;

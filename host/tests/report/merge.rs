@@ -9,7 +9,7 @@ use crate::command::Folder;
 const COMPARE: &str = "compare events -b cpu-f32 -b cpu-f32:textbook";
 
 /// Asserts that two documents agree, but for speeds and the order in which sums were taken.
-fn assert_same(whole: &Value, merged: &Value, key: &str) {
+pub fn assert_same(whole: &Value, merged: &Value, key: &str) {
     match (whole, merged) {
         _ if key == "tracks_per_s" => assert_eq!(whole.is_null(), merged.is_null()),
         (Value::Object(a), Value::Object(b)) => {
@@ -131,5 +131,12 @@ fn a_part_of_format_1_is_still_read() {
     for field in ["spec", "fitted", "shift", "pull", "hit_residual", "by_pt"] {
         assert_same(&part["backends"][0][field], &merged["backends"][0][field], field);
     }
+    for field in ["route_flips", "momentum_scale", "by_eta", "by_phi", "by_charge", "mass"] {
+        assert_eq!(merged["backends"][0].get(field), Some(&Value::Null), "{field}");
+    }
     assert!(folder.text("merged.html").contains("The tracks that moved most"));
+
+    folder.ok("compare -b cpu-f32 --select pt=99: --shard 0/1 --json new.json");
+    let mixed = folder.run("merge part.json new.json");
+    assert!(mixed.status == 2 && mixed.err.contains("against 0.1.0"), "{}", mixed.err);
 }

@@ -146,3 +146,24 @@ fn each_further_bit_halves_the_shift() {
     let halvings = (median(20) / median(32)).log2();
     assert!((halvings - 12.0).abs() < 1.0, "{halvings}");
 }
+
+#[test]
+fn rows_with_equal_bits_share_a_line_and_the_pulls_have_one_width() {
+    let folder = Folder::with_events("--tracks 150 --pt 1");
+    let document =
+        folder.document("compare events -b cpu-f32 -b cpu-f32:simd=scalar --html report.html");
+    let page = folder.text("report.html");
+    assert_eq!(page.matches("class=\"verdict pass\"").count(), 1);
+    assert!(page.contains("exact f32 (cpu-f32 = cpu-f32:simd=scalar)"));
+
+    let row = &document["backends"][0];
+    let width = row["pull"]["qop"]["width"].as_f64().unwrap();
+    assert!(
+        page.contains(&format!("<td>{width:.2}</td>"))
+            && page.contains(&format!("σ {width:.2}, 0 beyond"))
+    );
+    let histogram = row["plots"]["pull_histogram"]["qop"]["y"].as_array().unwrap();
+    assert!(
+        (histogram.iter().map(|count| count.as_f64().unwrap()).sum::<f64>() - 150.0).abs() < 1e-3
+    );
+}

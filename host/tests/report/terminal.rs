@@ -52,3 +52,31 @@ fn the_default_rows_make_one_table_and_end_with_a_finding_for_each_formulation()
     assert!(ending.contains("150 tracks with a pT of 100 GeV"), "{ending}");
     assert!(ending.ends_with("Navigation and track finding were not tested.\n"));
 }
+
+#[test]
+fn a_conclusion_names_what_was_run_and_whose_formulas_those_are() {
+    let folder = Folder::with_events("--tracks 200 --pt 1");
+    let document = folder.document("compare events -b cpu-f32:traccc,combine=differences,fast");
+    let conclusion = document["conclusion"].as_str().unwrap();
+    assert!(
+        conclusion.contains("In the traccc,combine=differences formulation, fast math"),
+        "{conclusion}"
+    );
+    assert!(conclusion.contains("helixfit's own version") && conclusion.contains("two-filter"));
+}
+
+#[test]
+fn a_track_that_the_reference_fails_too_is_not_lost() {
+    let folder = Folder::new();
+    folder.ok("simulate -o events --tracks 200 --eta 5");
+    let text = folder.ok("compare events -b cpu-f32");
+    let cells: Vec<_> = text.lines().nth(2).unwrap().split_whitespace().collect();
+    assert!(cells[0] == "f64" && cells[2] != "0" && cells[3] == "0", "{text}");
+}
+
+#[test]
+#[cfg(not(feature = "cuda"))]
+fn without_a_card_compare_points_to_the_twin_on_the_cpu() {
+    let ended = Folder::new().run("compare -b cuda-f32:textbook,fast");
+    assert!(ended.status == 2 && ended.err.contains("-b cpu-f32:textbook,fast"), "{}", ended.err);
+}
