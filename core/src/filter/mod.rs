@@ -9,17 +9,20 @@
 //! that state along through the forward filter, as an *anchor*. It then needs no backward filter, and
 //! no memory of the way.
 
+mod bryson_frazier;
 mod stable;
 mod textbook;
 
+pub use bryson_frazier::Adjoint;
 pub use stable::Stable;
 pub use textbook::Textbook;
 
 use crate::algebra::{Algebra, Real, Record};
 use crate::itinerary::Reading;
-use crate::linear::{Jacobian, Symmetric, Vector5, array};
+use crate::linear::{Jacobian, Symmetric, Vector5, array, dot};
 use crate::material::Noise;
 use crate::math::Math;
+use crate::parameters::{LOC0, LOC1};
 use crate::profile::Site;
 use crate::record;
 use crate::surface::Surface;
@@ -52,6 +55,54 @@ impl<A: Algebra> Innovation<A> {
                 .pick(calls.recip(used[k].pick(reading.variances[k], 1.0)), 0.0)),
         }
     }
+}
+
+/// The Kalman gain of a covariance that is kept as a matrix. A coordinate that is not measured has a
+/// row of zeros in H, and a variance of 1.
+struct Gain<A: Algebra> {
+    /// K = P·Hᵀ·S⁻¹
+    k: [[Real<A>; 2]; 5],
+    /// S⁻¹, where S = H·P·Hᵀ + V.
+    per_s: [[Real<A>; 2]; 2],
+    /// The diagonal of V.
+    v: [Real<A>; 2],
+}
+
+impl<A: Algebra> Gain<A> {
+    #[inline(always)]
+    fn of(math: Math<A>, site: Site, p: &Symmetric<A>, innovation: &Innovation<A>) -> Self {
+        let (a, calls) = (math.algebra, math.at(site));
+        let measured = array!(a, 2, |k| innovation.weight[k].gt(0.0));
+        let v = array!(a, 2, |k| calls.recip(measured[k].pick(innovation.weight[k], 1.0)));
+        let p_ht = array!(a, 5, |i| array!(a, 2, |k| measured[k].pick(p[(i, k)], 0.0)));
+        let s = [p_ht[LOC0][0] + v[0], measured[0].pick(p_ht[LOC0][1], 0.0), p_ht[LOC1][1] + v[1]];
+        let per_s = inverse_2x2(math, site, s);
+        Self { k: array!(a, 5, |i| array!(a, 2, |k| dot(&p_ht[i], &per_s[k]))), per_s, v }
+    }
+
+    /// I − K·H
+    #[inline(always)]
+    fn complement(&self) -> [[Real<A>; 5]; 5] {
+        let a = self.v[0].algebra();
+        array!(a, 5, |i| {
+            array!(a, 5, |j| {
+                let identity = a.real(if i == j { 1.0 } else { 0.0 });
+                if j <= LOC1 { identity - self.k[i][j] } else { identity }
+            })
+        })
+    }
+}
+
+/// The inverse of the symmetric matrix with this upper triangle.
+#[inline(always)]
+fn inverse_2x2<A: Algebra>(
+    math: Math<A>,
+    site: Site,
+    [s00, s01, s11]: [Real<A>; 3],
+) -> [[Real<A>; 2]; 2] {
+    let per_determinant = math.at(site).recip(s00.mul_add(s11, -s01.squared()));
+    let off_diagonal = -s01 * per_determinant;
+    [[s11 * per_determinant, off_diagonal], [off_diagonal, s00 * per_determinant]]
 }
 
 /// What a measurement does to the state.
@@ -134,6 +185,12 @@ pub trait Filter<A: Algebra>: Copy {
         covariance: &Self::Covariance,
     ) -> Option<Estimate<A, Self::Covariance>>;
 
+    /// The hindsight of the Bryson-Frazier smoother, if that is in use. It takes the place of
+    /// [`Self::recentre`] and [`Self::update_back`], as it needs the predicted covariance.
+    #[inline(always)]
+    fn adjoint<'h>(_: Math<A>, _: &'h mut Self::Hindsight) -> Option<Adjoint<'h, A>> {
+        None
+    }
     /// Starts the backward filter beyond the last measurement.
     fn turn_back(algebra: A, last: &Self::Covariance) -> Self::Hindsight;
     /// Follows the track back through material.

@@ -5,14 +5,16 @@
 //! state, with its variances inflated and no correlations. The two are combined as
 //! `x = (Wf + Wb)⁻¹ (Wf·xf + Wb·xb)`, on the absolute parameters, which is where single precision
 //! loses most. `combine=differences` shows how much.
+//!
+//! With `smoother=mbf` the same forward filter is followed by an [`Adjoint`].
 
-use super::{Estimate, Filter, Flaws, Innovation, Update};
+use super::{Adjoint, Estimate, Filter, Flaws, Gain, Innovation, Update};
 use crate::algebra::{Algebra, Real, Record};
 use crate::linear::{Jacobian, Symmetric, Vector5, array, dot, inverse};
 use crate::material::Noise;
 use crate::math::Math;
-use crate::parameters::{LOC0, LOC1, PHI, QOP, THETA};
-use crate::profile::{CombineKind, Site};
+use crate::parameters::{PHI, QOP, THETA};
+use crate::profile::{CombineKind, Site, SmootherKind};
 use crate::{isolated, record};
 
 /// What the variances are multiplied by when the filter turns back.
@@ -33,7 +35,8 @@ pub struct Covariance<A: Algebra> {
 }
 record!(Covariance { matrix, flaws });
 
-/// The backward filter's state, less the forward filter's, and its covariance.
+/// The backward filter's state, less the forward filter's, and its covariance. Under
+/// `smoother=mbf`, the two hold λ and Λ.
 #[derive(Clone, Copy)]
 pub struct Backward<A: Algebra> {
     offset: Vector5<A>,
@@ -107,37 +110,21 @@ impl<A: Algebra> Filter<A> for Textbook {
     ) -> Update<A> {
         let a = math.algebra;
         isolated!(a, {
-            let (calls, p, r) = (math.at(site), covariance.matrix, innovation.residual);
-            // A coordinate that is not measured has a row of zeros in H.
-            let measured = array!(a, 2, |k| innovation.weight[k].gt(0.0));
-            let v = array!(a, 2, |k| calls.recip(measured[k].pick(innovation.weight[k], 1.0)));
-            let p_ht = array!(a, 5, |i| array!(a, 2, |k| measured[k].pick(p[(i, k)], 0.0)));
-
-            // S = H·P·Hᵀ + V and K = P·Hᵀ·S⁻¹.
-            let (s00, s11) = (p_ht[LOC0][0] + v[0], p_ht[LOC1][1] + v[1]);
-            let s01 = measured[0].pick(p_ht[LOC0][1], 0.0);
-            let per_determinant = calls.recip(s00.mul_add(s11, -s01.squared()));
-            let off_diagonal = -s01 * per_determinant;
-            let w = [[s11 * per_determinant, off_diagonal], [off_diagonal, s00 * per_determinant]];
-            let gain = array!(a, 5, |i| array!(a, 2, |k| dot(&p_ht[i], &w[k])));
+            let gain = Gain::of(math, site, &covariance.matrix, innovation);
+            let (Gain { k, per_s, v }, r) = (&gain, innovation.residual);
 
             // P ← (I − K·H)·P·(I − K·H)ᵀ + K·V·Kᵀ
-            covariance.sandwich(&array!(a, 5, |i| {
-                array!(a, 5, |j| {
-                    let identity = a.real(if i == j { 1.0 } else { 0.0 });
-                    if j <= LOC1 { identity - gain[i][j] } else { identity }
-                })
-            }));
+            covariance.sandwich(&gain.complement());
             for i in 0..5 {
                 for j in i..5 {
-                    let k_v_kt = dot(&[gain[i][0] * v[0], gain[i][1] * v[1]], &gain[j]);
+                    let k_v_kt = dot(&[k[i][0] * v[0], k[i][1] * v[1]], &k[j]);
                     covariance.matrix[(i, j)] = covariance.matrix[(i, j)] + k_v_kt;
                 }
             }
             covariance.repair();
             Update {
-                correction: array!(a, 5, |i| dot(&gain[i], &r)).into(),
-                chi2: dot(&r, &[dot(&w[0], &r), dot(&w[1], &r)]),
+                correction: array!(a, 5, |i| dot(&k[i], &r)).into(),
+                chi2: dot(&r, &[dot(&per_s[0], &r), dot(&per_s[1], &r)]),
             }
         })
     }
@@ -166,6 +153,12 @@ impl<A: Algebra> Filter<A> for Textbook {
     }
 
     #[inline(always)]
+    fn adjoint<'h>(math: Math<A>, backward: &'h mut Backward<A>) -> Option<Adjoint<'h, A>> {
+        let (vector, matrix) = (&mut backward.offset, &mut backward.covariance.matrix);
+        (math.profile.smoother == SmootherKind::Mbf).then_some(Adjoint { vector, matrix })
+    }
+
+    #[inline(always)]
     fn turn_back(a: A, last: &Covariance<A>) -> Backward<A> {
         let variances = array!(a, 5, |i| last.matrix[(i, i)] * INFLATION).into();
         let matrix = Symmetric::from_diagonal(&variances);
@@ -173,8 +166,10 @@ impl<A: Algebra> Filter<A> for Textbook {
     }
 
     #[inline(always)]
-    fn scatter_back(_: Math<A>, backward: &mut Backward<A>, noise: &Noise<A>) {
-        backward.covariance.add(noise);
+    fn scatter_back(math: Math<A>, backward: &mut Backward<A>, noise: &Noise<A>) {
+        if Self::adjoint(math, backward).is_none() {
+            backward.covariance.add(noise);
+        }
     }
 
     #[inline(always)]
@@ -196,6 +191,9 @@ impl<A: Algebra> Filter<A> for Textbook {
 
     #[inline(always)]
     fn transport_back(math: Math<A>, backward: &mut Backward<A>, jacobian: &Jacobian<A>) {
+        if let Some(mut adjoint) = Self::adjoint(math, backward) {
+            return adjoint.transport_back(jacobian);
+        }
         let reversed = inverse(math.at(Site::Smoother), &jacobian.dense());
         backward.offset = times(&reversed, &backward.offset);
         backward.covariance.sandwich(&reversed);
@@ -208,6 +206,13 @@ impl<A: Algebra> Filter<A> for Textbook {
         backward: &Backward<A>,
     ) -> Estimate<A, Covariance<A>> {
         let (a, calls) = (math.algebra, math.at(Site::Smoother));
+        if let Some(adjoint) = Self::adjoint(math, &mut { *backward }) {
+            // traccc does not look at the sign of these variances.
+            let (deviation, matrix) =
+                adjoint.smooth(&forward.deviation, &forward.covariance.matrix);
+            let covariance = Covariance { matrix, ..backward.covariance };
+            return Estimate { reference: forward.reference, deviation, covariance };
+        }
         isolated!(a, {
             let w_f = inverse(calls, &forward.covariance.matrix.rows());
             let w_b = inverse(calls, &backward.covariance.matrix.rows());

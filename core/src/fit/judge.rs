@@ -58,15 +58,14 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         let mut findings = Findings::zero(a);
         findings.flip.gain = a.real(LEAST_GAIN);
         findings.drop.gain = self.constants.chi2_cut;
-        let mut known = (F::turn_back(a, last), findings);
+        let mut known = (self.turn_back(last), findings);
         walk!(self.port, Span::Back, &mut known, |row, (hindsight, findings)| {
             let leg = self.kept(row, Slots::<A, F>::LEG);
             let old = (*findings, Record::zero(a));
             let unbiased;
             (*findings, unbiased) = change!(leg.was_crossed(), hindsight, old, |hindsight| {
                 F::scatter_back(self.math, hindsight, &leg.noise);
-                let mut smoothed =
-                    F::combine(self.math, &self.kept(row, Slots::<A, F>::FILTERED), hindsight);
+                let mut smoothed = self.smooth(row, &leg, hindsight);
                 if let Some(first) = anchored {
                     smoothed =
                         self.port.number(row).equals(self.marks.first).select(*first, smoothed);
@@ -112,14 +111,13 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     fn judge(
         &self,
         row: P::Row,
-        mut hindsight: F::Hindsight,
+        hindsight: F::Hindsight,
         tally: &Tally<A>,
         mut findings: Findings<A>,
     ) -> (Findings<A>, [[Real<A>; 2]; 2]) {
         let (a, number) = (self.math.algebra, self.port.number(row) + 1.0);
         let (surface, reading) = (self.port.surface(row), self.port.reading(row));
-        F::recentre(&mut hindsight, &self.kept(row, Slots::<A, F>::EFFECT).correction);
-        let others = F::combine(self.math, &self.kept(row, Slots::<A, F>::PREDICTED), &hindsight);
+        let others = self.without_own(row, hindsight);
 
         let side = self.kept(row, Slots::<A, F>::SIDE);
         let (in_use, wire) = (!side.equals(0.0), surface.is(Kind::Wire));

@@ -22,7 +22,9 @@ pub struct Profile {
     pub stepper: StepperKind,
     /// How its covariance is carried and smoothed.
     pub filter: FilterKind,
-    /// What the textbook smoother takes the weighted mean of.
+    /// How the textbook filter is smoothed.
+    pub smoother: SmootherKind,
+    /// What the two-filter smoother takes the weighted mean of.
     pub combine: CombineKind,
     /// How its polar angle becomes a direction.
     pub direction: DirectionKind,
@@ -65,7 +67,18 @@ pub enum FilterKind {
     Textbook,
 }
 
-/// What the textbook smoother takes the weighted mean of. The stable one has no such step.
+/// A smoother for the textbook filter. The stable filter has its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum SmootherKind {
+    /// A second filter that runs backward, as in traccc's Kalman fitter.
+    #[default]
+    TwoFilter,
+    /// The modified Bryson-Frazier smoother, as in traccc's CUDA chain.
+    Mbf,
+}
+
+/// What the textbook's two-filter smoother takes the weighted mean of. The others have no such step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 pub enum CombineKind {
@@ -95,6 +108,7 @@ impl Profile {
         ftz: false,
         stepper: StepperKind::Stable,
         filter: FilterKind::Stable,
+        smoother: SmootherKind::TwoFilter,
         combine: CombineKind::Absolute,
         direction: DirectionKind::Theta,
         route: RouteKind::Own,
@@ -143,9 +157,9 @@ impl Profile {
         Self { ftz: true, ..self }
     }
 
-    /// The profile of its reference: exact, with the same stepper and filter.
+    /// The profile of its reference: exact, with the same stepper, filter and smoother.
     pub fn reference(&self) -> Self {
-        Self { stepper: self.stepper, filter: self.filter, ..Self::EXACT }
+        Self { stepper: self.stepper, filter: self.filter, smoother: self.smoother, ..Self::EXACT }
     }
 
     /// The same formulas in exact arithmetic.

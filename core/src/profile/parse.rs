@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use strum::{IntoStaticStr, VariantArray};
 
-use super::{Family, Profile, Site};
+use super::{Family, FilterKind, Profile, Site, SmootherKind};
 
 /// The values of a family's setting.
 #[derive(Clone, Copy, PartialEq, IntoStaticStr, VariantArray)]
@@ -80,10 +80,11 @@ pub fn nearest<'a>(word: &str, allowed: &[&'a str]) -> &'a str {
 
 impl Profile {
     /// Each preset, and the settings that it is short for.
-    pub const PRESETS: [(&str, &str); 3] = [
+    pub const PRESETS: [(&str, &str); 4] = [
         ("fast", "trig=approx,sqrt=approx,div=approx,log=approx,tanh=approx,ftz=on"),
         ("textbook", "stepper=textbook,filter=textbook"),
         ("traccc", "stepper=rk4,filter=textbook"),
+        ("traccc-mbf", "stepper=rk4,filter=textbook,smoother=mbf"),
     ];
 
     /// Each setting, with its values. The first value is the default.
@@ -93,6 +94,7 @@ impl Profile {
             ("ftz", Switch::Off.names()),
             ("stepper", Self::EXACT.stepper.names()),
             ("filter", Self::EXACT.filter.names()),
+            ("smoother", Self::EXACT.smoother.names()),
             ("combine", Self::EXACT.combine.names()),
             ("direction", Self::EXACT.direction.names()),
             ("route", Self::EXACT.route.names()),
@@ -124,7 +126,19 @@ impl Profile {
         match key {
             "ftz" => self.ftz = Switch::parse(value, role)? == Switch::On,
             "stepper" => self.stepper = Value::parse(value, role)?,
-            "filter" => self.filter = Value::parse(value, role)?,
+            // Only the textbook filter has a choice of smoothers, so the later setting decides both.
+            "filter" => {
+                self.filter = Value::parse(value, role)?;
+                if self.filter == FilterKind::Stable {
+                    self.smoother = SmootherKind::default();
+                }
+            }
+            "smoother" => {
+                self.smoother = Value::parse(value, role)?;
+                if self.smoother == SmootherKind::Mbf {
+                    self.filter = FilterKind::Textbook;
+                }
+            }
             "combine" => self.combine = Value::parse(value, role)?,
             "direction" => self.direction = Value::parse(value, role)?,
             "route" => self.route = Value::parse(value, role)?,
@@ -160,7 +174,9 @@ impl fmt::Display for Profile {
         let from_fast = self.settings_after(true);
         let arithmetic = if from_fast.len() < from_exact.len() { from_fast } else { from_exact };
 
-        let formulas = [self.stepper.setting("stepper"), self.filter.setting("filter")];
+        let smoother =
+            self.smoother.setting("smoother").filter(|_| self.filter == FilterKind::Textbook);
+        let formulas = [self.stepper.setting("stepper"), self.filter.setting("filter"), smoother];
         let formulas: Vec<_> = formulas.into_iter().flatten().collect();
         let preset = Self::PRESETS.iter().find(|(_, settings)| *settings == formulas.join(","));
         let formulas = preset.map_or(formulas, |(name, _)| vec![(*name).to_owned()]);

@@ -57,6 +57,13 @@ pub fn for_formula(setting: &str) -> &'static str {
             "In the smoother, subtract the forward state from both states before you take their \
              weighted mean, and add it back afterwards."
         }
+        "smoother=two-filter" => {
+            "Do not take the smoothed covariance as P − P·Λ·P from the predicted P, which on the \
+             first surface is still the prior. Combine a forward and a backward filter."
+        }
+        "route=f64" => {
+            "Use double to make the seed, and to find the surfaces that a track crosses."
+        }
         "direction=theta" => "Take sin θ and cos θ from θ itself, and not from tanh η.",
         _ => {
             "Keep the covariance as factors U·D·Uᵀ, so that nothing is subtracted from a variance \

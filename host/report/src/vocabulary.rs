@@ -1,6 +1,6 @@
 //! Our settings in words that need no manual.
 
-use helixfit_core::profile::{Family, FilterKind, Profile, Site, StepperKind};
+use helixfit_core::profile::{Family, FilterKind, Profile, Site, SmootherKind, StepperKind};
 use helixfit_engine::backend::{Format, Spec};
 use helixfit_study::explain::Suspect;
 
@@ -35,9 +35,10 @@ fn models(profile: &Profile) -> impl Iterator<Item = &'static str> + use<> {
         StepperKind::Textbook => Some("detray's helix class"),
         StepperKind::Rk4 => Some("traccc's Runge-Kutta stepper"),
     };
-    let filter = match profile.filter {
-        FilterKind::Stable => None,
-        FilterKind::Textbook => Some("traccc's two-filter Kalman fitter"),
+    let filter = match (profile.filter, profile.smoother) {
+        (FilterKind::Stable, _) => None,
+        (_, SmootherKind::TwoFilter) => Some("traccc's two-filter Kalman fitter"),
+        (_, SmootherKind::Mbf) => Some("the Bryson-Frazier smoother of traccc's CUDA chain"),
     };
     stepper.into_iter().chain(filter)
 }

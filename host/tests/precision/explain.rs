@@ -57,6 +57,36 @@ fn a_site_made_bad_on_purpose_is_found() {
 }
 
 #[test]
+fn the_calls_of_the_seed_and_of_the_route_are_suspects_unless_f64_makes_them() {
+    let names = |text| {
+        let explanation = explained(text, 1.0);
+        let causes = explanation.approximations.iter().map(|cause| cause.suspect.to_string());
+        Vec::from_iter(causes.chain(explanation.swaps.iter().map(|swap| swap.setting.into())))
+    };
+    let (own, routed_for) = (names("cpu-f32:div=approx"), names("cpu-f32:div=approx,route=f64"));
+    for name in ["div@seed", "div@route", "route=f64"].map(String::from) {
+        assert!(own.contains(&name) && !routed_for.contains(&name), "{name}");
+    }
+}
+
+#[test]
+fn the_text_has_no_rows_of_noise_and_says_what_to_change_in_cuda() {
+    let explanation = explained("cpu-f32:fast,stepper=textbook", 100.0);
+    let text = explanation_text(&explanation);
+    assert!(explanation.approximations.iter().any(|it| it.suspect.to_string() == "log@eloss"));
+    assert!(text.contains("trig@helix") && !text.contains("log@eloss"), "{text}");
+    assert!(text.contains("your own CUDA code") && text.contains("sincosf"), "{text}");
+}
+
+#[test]
+fn a_course_names_its_surfaces_by_volume_layer_and_position() {
+    let text = course_text(&followed("cpu-f32", 1)[0], &TRACKER);
+    let named =
+        |line: &&str| ["volume ", ", layer ", "r = ", "z = "].iter().all(|it| line.contains(it));
+    assert!(text.lines().filter(named).count() >= 5, "{text}");
+}
+
+#[test]
 fn a_part_made_bad_on_purpose_is_found() {
     for part in [Part::Inputs, Part::Surfaces, Part::Material] {
         let explanation = explained(&format!("cpu-f64:bits=40,bits@{}=16", part.name()), 1.0);

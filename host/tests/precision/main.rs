@@ -3,6 +3,7 @@
 mod algebras;
 mod commands;
 mod explain;
+mod smoothers;
 mod tune;
 
 use std::sync::LazyLock;

@@ -3,7 +3,7 @@
 use helixfit_core::parameters::NAMES;
 use helixfit_model::detector::{ActsId, Detector, GeometryId, Shape};
 use helixfit_model::fit::{Role, Status};
-use helixfit_study::explain::Course;
+use helixfit_study::explain::{Course, Station};
 use nalgebra::Vector5;
 
 use super::twin;
@@ -14,7 +14,7 @@ use crate::vocabulary::imitation;
 pub fn course_text(course: &Course, detector: &Detector) -> String {
     let Course { spec, event, id, status: [own, other], .. } = course;
     let mut sentences = vec![format!(
-        "Track {event}:{id} is {own} with {spec}, and {other} with {}.",
+        "The status of track {event}:{id} is `{own}` with {spec}, and `{other}` with {}.",
         spec.reference()
     )];
     sentences.extend(twin(spec).into_iter().chain(imitation([spec.profile()])));
@@ -74,6 +74,16 @@ fn table(course: &Course, detector: &Detector) -> Table {
 fn ending(course: &Course, detector: &Detector) -> String {
     let Course { tolerance, status: [own, other], .. } = *course;
     match course.parting() {
+        Some((i, _)) if course.stations[i].role[0] != course.stations[i].role[1] => {
+            let Station { surface, role: [own, other], .. } = course.stations[i];
+            format!(
+                "The two fits first disagree on {} (geometry_id {surface}). Its role is `{}` with \
+                 this spec, and `{}` with f64.",
+                place(detector, surface),
+                own.name(),
+                other.name()
+            )
+        }
         Some((i, stage)) => {
             let id = course.stations[i].surface;
             format!(

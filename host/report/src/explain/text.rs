@@ -4,7 +4,7 @@ use helixfit_study::explain::{Cause, Explanation, Swap, Usage};
 use helixfit_study::trial::Effect;
 
 use super::twin;
-use crate::text::{Table, paragraph, significant, wrapped};
+use crate::text::{Table, figure, list, paragraph, significant, wrapped};
 use crate::{cuda_advice, vocabulary};
 
 /// Two shifts within this factor of each other may differ by the luck of rounding alone.
@@ -60,7 +60,7 @@ fn swaps(explanation: &Explanation) -> impl Iterator<Item = &Swap> {
 }
 
 fn exceeds(effect: &Effect, other: &Effect) -> bool {
-    effect.shift > NOTICEABLE * other.shift
+    effect.shift > NOTICEABLE * other.shift || effect.astray() > 2 * other.astray() + Effect::FEW
 }
 
 /// What the short significands of its format are called.
@@ -77,12 +77,17 @@ pub(super) fn conclusion(explanation: &Explanation) -> Vec<String> {
         sigmas(whole.shift),
         spec.reference()
     )];
-    let figures = |cause: &Cause| [&cause.alone, &cause.restored].map(|it| sigmas(it.shift));
+    if whole.shift.is_infinite() {
+        sentences[0] = format!("With {spec}, {}.", outcome(whole));
+    } else if let Some(astray) = astray(whole) {
+        sentences[0] += &format!(" Besides, {astray}.");
+    }
+    let figures = |cause: &Cause| [&cause.alone, &cause.restored].map(outcome);
     if let Some(first) = approximations(explanation).next() {
         let ([alone, restored], name) = (figures(first), first.suspect);
         sentences.push(format!(
-            "The approximation that matters most is {} ({name}). With only this one, the shift is \
-             {alone} σ; with all but this one, {restored} σ.",
+            "The approximation that matters most is {} ({name}). With only this one, {alone}. \
+             With all but this one, {restored}.",
             vocabulary::suspect(name)
         ));
     } else if !explanation.approximations.is_empty() {
@@ -92,14 +97,13 @@ pub(super) fn conclusion(explanation: &Explanation) -> Vec<String> {
         let ([alone, restored], part, short) =
             (figures(first), first.suspect, format_name(explanation));
         sentences.push(format!(
-            "With exact functions the shift is {} σ, and most of that is rounding in the {part}. \
-             With only the {part} in {short} it is {alone} σ; with only the {part} in f64, \
-             {restored} σ.",
-            sigmas(format.shift)
+            "With exact functions, {}. The rounding that matters most is in the {part}. With only \
+             the {part} in {short}, {alone}. With only the {part} in f64, {restored}.",
+            outcome(format)
         ));
     }
     sentences.extend(swaps(explanation).map(|Swap { setting, removes, effect, .. }| {
-        format!("Without {removes} ({setting}), the shift is {} σ.", sigmas(effect.shift))
+        format!("Without {removes} ({setting}), {}.", outcome(effect))
     }));
     sentences
 }
@@ -111,7 +115,8 @@ fn advice(explanation: &Explanation) -> Option<String> {
     let causes = causes.filter(|cause| exceeds(&explanation.whole, &cause.restored));
     let mut cures: Vec<_> = swaps.map(|(left, cure)| (left, cure.to_owned())).collect();
     cures.extend(causes.map(|it| (&it.restored, cuda_advice::for_suspect(it.suspect))));
-    cures.sort_by(|a, b| a.0.shift.total_cmp(&b.0.shift));
+    let astray = |effect: &Effect| effect.astray().max(Effect::FEW);
+    cures.sort_by(|(a, _), (b, _)| astray(a).cmp(&astray(b)).then(a.shift.total_cmp(&b.shift)));
     let lines: String = cures.iter().map(|(_, cure)| wrapped("- ", 2, cure)).collect();
     (!lines.is_empty()).then(|| format!("To lessen the shift in your own CUDA code:\n{lines}"))
 }
@@ -123,9 +128,9 @@ fn approximations_table(explanation: &Explanation) -> Option<String> {
         let calls: Vec<_> = explanation.calls_of(cause.suspect).map(usage).collect();
         table.push(cells(cause).into_iter().chain([calls.join("\n")]));
     }
-    let (none, all) = (cell(&explanation.format), cell(&explanation.whole));
-    let heading = format!("With no approximation the shift is {none}, and with all it is {all}.");
-    with_heading(heading, &table, explanation.approximations.len())
+    let (none, all) = (outcome(&explanation.format), outcome(&explanation.whole));
+    let heading = format!("With no approximation, {none}. With all of them, {all}.");
+    with_heading(heading, &table, explanation.approximations.len(), "approximation")
 }
 
 fn parts_table(explanation: &Explanation) -> Option<String> {
@@ -136,12 +141,9 @@ fn parts_table(explanation: &Explanation) -> Option<String> {
     for cause in parts(explanation) {
         table.push(cells(cause).into_iter().chain([vocabulary::suspect(cause.suspect)]));
     }
-    let heading = format!(
-        "With every part in {short}, emulated as {}, the shift is {}.",
-        all.spec,
-        cell(all)
-    );
-    with_heading(heading, &table, explanation.parts.len())
+    let heading =
+        format!("With every part in {short}, emulated as {}, {}.", all.spec, outcome(all));
+    with_heading(heading, &table, explanation.parts.len(), "part")
 }
 
 fn swaps_table(explanation: &Explanation) -> Option<String> {
@@ -149,17 +151,17 @@ fn swaps_table(explanation: &Explanation) -> Option<String> {
     for swap in swaps(explanation) {
         table.push([swap.removes.to_owned(), swap.setting.to_owned(), cell(&swap.effect)]);
     }
-    let heading = "Each row changes one formula, and keeps the arithmetic.".into();
-    with_heading(heading, &table, explanation.swaps.len())
+    let heading = "Each row changes one setting, and keeps all others.".into();
+    with_heading(heading, &table, explanation.swaps.len(), "setting")
 }
 
 /// A table that has rows, with a word on those of all that were `tried` which it leaves out.
-fn with_heading(heading: String, table: &Table, tried: usize) -> Option<String> {
+fn with_heading(heading: String, table: &Table, tried: usize, kind: &str) -> Option<String> {
     let shown = table.rows().len() - 1;
     let rest = match tried - shown {
         0 => String::new(),
-        1 => " One more was tried, and makes little difference.".into(),
-        more => format!(" {more} more were tried, and make little difference."),
+        1 => format!(" One more {kind} was tried, and makes little difference."),
+        more => format!(" {more} more {kind}s were tried, and make little difference."),
     };
     (shown > 0).then(|| format!("{}{table}", paragraph(&(heading + &rest))))
 }
@@ -184,10 +186,31 @@ fn cells(cause: &Cause) -> [String; 3] {
 }
 
 fn cell(effect: &Effect) -> String {
-    match effect.lost {
-        0 => sigmas(effect.shift),
-        lost => format!("{} ({lost} lost)", sigmas(effect.shift)),
-    }
+    let counts = [(effect.lost, "lost"), (effect.route_flips, "rerouted")];
+    let counts = counts.iter().filter(|(count, _)| *count > 0);
+    let counts = Vec::from_iter(counts.map(|(count, what)| format!("{count} {what}"))).join(", ");
+    let shift = figure(Some(effect.shift).filter(|shift| shift.is_finite()));
+    if counts.is_empty() { shift } else { format!("{shift} ({counts})") }
+}
+
+/// An effect as a clause.
+fn outcome(effect: &Effect) -> String {
+    let shift =
+        effect.shift.is_finite().then(|| format!("the shift is {} σ", sigmas(effect.shift)));
+    let clauses = Vec::from_iter(shift.into_iter().chain(astray(effect)));
+    if clauses.is_empty() { "the shift is not finite".into() } else { clauses.join(", and ") }
+}
+
+/// A clause on the tracks that have no shift, if there are any.
+fn astray(effect: &Effect) -> Option<String> {
+    let fates = [
+        (effect.lost, ["track is lost", "tracks are lost"]),
+        (effect.route_flips, ["track takes another route", "tracks take another route"]),
+    ];
+    let fates = fates.into_iter().filter(|&(count, _)| count > 0);
+    let clauses: Vec<_> =
+        fates.map(|(count, words)| format!("{count} {}", words[usize::from(count > 1)])).collect();
+    (!clauses.is_empty()).then(|| list(&clauses))
 }
 
 fn sigmas(x: f64) -> String {

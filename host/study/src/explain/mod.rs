@@ -27,7 +27,9 @@ use std::fmt;
 pub use calls::Usage;
 pub use course::{Course, Stage, Station, follow};
 use helixfit_core::algebra::{Part, Widths};
-use helixfit_core::profile::{CombineKind, DirectionKind, FilterKind, Profile, StepperKind};
+use helixfit_core::profile::{
+    CombineKind, DirectionKind, FilterKind, Profile, RouteKind, SmootherKind, StepperKind,
+};
 
 use crate::shifts::{Pair, Verdict};
 use crate::trial::{Effect, Switch, Trials};
@@ -122,7 +124,7 @@ pub fn explain(
     let mut run = |profile| Ok(trials.run(twin.with_profile(profile)?)?.effect());
     let format = run(profile.formulation())?;
     let approximations = approximations(&profile, &calls, &mut run)?;
-    let swaps = swaps(&profile, &mut run)?;
+    let swaps = swaps(spec, &mut run)?;
 
     let widths = spec.widths().or(spec.backend().is_single().then_some(Widths::SINGLE));
     let mut run = |widths| Ok(trials.run(Spec::rounded(widths, profile.formulation())?)?.effect());
@@ -179,26 +181,35 @@ fn parts(
 }
 
 /// Worst first: by the factor that each adds alone, times the factor that restoring it recovers.
-/// The shifts that those two are counted from are the same for all.
+/// The shifts that those two are counted from are the same for all. Tracks that have no shift count
+/// by the same rule.
 fn ranked(mut causes: Vec<Cause>) -> Vec<Cause> {
-    let size = |effect: &Effect| effect.shift.clamp(f64::MIN_POSITIVE, f64::MAX).ln();
+    let size = |effect: &Effect| {
+        let astray = effect.astray().max(Effect::FEW) as f64;
+        effect.shift.clamp(f64::MIN_POSITIVE, f64::MAX).ln() + astray.ln()
+    };
     let blame = |cause: &Cause| size(&cause.alone) - size(&cause.restored);
     causes.sort_by(|a, b| blame(b).total_cmp(&blame(a)));
     causes
 }
 
 fn swaps(
-    profile: &Profile,
+    spec: &Spec,
     mut run: impl FnMut(Profile) -> Result<Effect, Error>,
 ) -> Result<Vec<Swap>, Error> {
+    let profile = spec.profile();
     let textbook = profile.filter == FilterKind::Textbook;
-    let absolute = textbook && profile.combine == CombineKind::Absolute;
+    let mbf = textbook && profile.smoother == SmootherKind::Mbf;
+    let routes_in_single = profile.route == RouteKind::Own && spec.backend().is_single();
+    let absolute = textbook && !mbf && profile.combine == CombineKind::Absolute;
     let choices = [
         (profile.stepper == StepperKind::Textbook, "stepper=stable", "the textbook helix"),
         (profile.stepper == StepperKind::Rk4, "stepper=stable", "the Runge-Kutta steps"),
         (absolute, "combine=differences", "the smoother's absolute vectors"),
+        (mbf, "smoother=two-filter", "the Bryson-Frazier smoother"),
         (textbook, "filter=stable", "the textbook filter and smoother"),
         (profile.direction == DirectionKind::Eta, "direction=theta", "the detour through η"),
+        (routes_in_single, "route=f64", "seeding and navigation in f32"),
     ];
     let mut swaps = Vec::new();
     for (_, setting, removes) in choices.into_iter().filter(|(applies, ..)| *applies) {

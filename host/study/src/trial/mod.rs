@@ -28,6 +28,18 @@ pub struct Effect {
     pub parameter: &'static str,
     /// The tracks that the reference fits and this spec does not.
     pub lost: u64,
+    /// The tracks that it takes through other surfaces or material, so that they have no shift.
+    pub route_flips: u64,
+}
+
+impl Effect {
+    /// This many tracks may go astray by the luck of rounding alone.
+    pub const FEW: u64 = 2;
+
+    /// The tracks that are lost or take another route.
+    pub fn astray(&self) -> u64 {
+        self.lost + self.route_flips
+    }
 }
 
 /// One spec's fits against those of its reference.
@@ -48,7 +60,8 @@ impl Trial {
         let figures = sizes.iter().map(|size| size.p99().unwrap_or(without_tracks)).zip(NAMES);
         let (shift, parameter) =
             figures.max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are five parameters");
-        Effect { spec: self.spec.to_string(), shift, parameter, lost }
+        let route_flips = self.shifts.route_flips;
+        Effect { spec: self.spec.to_string(), shift, parameter, lost, route_flips }
     }
 
     /// Takes in the same spec's trial on other tracks.

@@ -13,7 +13,8 @@ use crate::trial::{Switch, Trial, Trials};
 use helixfit_engine::backend::Backend;
 use helixfit_engine::{Error, Spec};
 
-/// Every stepper with every filter. `direction=eta` only ever adds work.
+/// Every stepper with every filter. `direction=eta` only ever adds work, and `smoother=mbf` loses
+/// tracks in `f32`.
 fn formulations() -> impl Iterator<Item = Profile> {
     let filters = [
         (FilterKind::Stable, CombineKind::Absolute),
