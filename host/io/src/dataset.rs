@@ -21,6 +21,8 @@ pub struct Source {
     /// A table of states to start the fits from. One of ACTS's `event…-track_parameters_*.csv`
     /// stands for those of all events, and by default chooses the tracks that it belongs to.
     pub seeds: Option<PathBuf>,
+    /// x and y in mm of the line that the perigees refer to, if the seeds are earlier fits of ours.
+    pub beam_line: [f64; 2],
     /// By default the truth where there is truth, else the found tracks.
     pub tracks_from: Option<TracksFrom>,
     /// Whether each measurement gets its true hit, as by default. A fit has no use for them, and
@@ -55,6 +57,7 @@ impl Source {
             detector: None,
             material: None,
             seeds: None,
+            beam_line: [0.0; 2],
             tracks_from: None,
             true_hits: true,
             uses_material: true,
@@ -124,7 +127,9 @@ impl Dataset {
             notes.append(&mut geometry.material_notes);
         }
         let (numbers, true_hits) = (catalogue.numbers(), source.true_hits);
-        let open = |seeds| SeedTable::open(seeds, &numbers, catalogue.tracks_from(), &mut notes);
+        let open = |seeds| {
+            SeedTable::open(seeds, &numbers, catalogue.tracks_from(), source.beam_line, &mut notes)
+        };
         let seeds = seeds.map(open).transpose()?;
         Ok(Self { numbers, catalogue, geometry, seeds, true_hits, recorded, notes })
     }

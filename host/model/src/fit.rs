@@ -31,7 +31,7 @@ impl Fit {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Solution {
-    /// The parameters at the closest approach to the z axis, reached through the material.
+    /// The parameters at the closest approach to the beam line, reached through the material.
     pub perigee: Vector5<f64>,
     /// Their covariance.
     pub covariance: Matrix5<f64>,

@@ -1,6 +1,7 @@
 //! What a fit assumes, and how thorough it is.
 
 use helixfit_core::fit::MAX_PASSES;
+use nalgebra::Vector3;
 
 use crate::error::OutOfRange;
 
@@ -94,6 +95,11 @@ impl Options {
     /// Whether there is a field to measure q/p.
     pub fn has_field(&self) -> bool {
         self.field != [0.0; 3]
+    }
+
+    /// The point of the beam line at z = 0.
+    pub fn beam_spot(&self) -> Vector3<f64> {
+        Vector3::new(self.beam_line[0], self.beam_line[1], 0.0)
     }
 
     /// The number of parameters that measurements determine.

@@ -47,6 +47,25 @@ impl FieldArgs {
     }
 }
 
+/// The line that perigees refer to.
+#[derive(Args)]
+pub struct BeamLine {
+    /// The line along z that d0 and z0 refer to, in mm [default: 0,0]
+    #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = position)]
+    beam_line: Option<[f64; 2]>,
+}
+
+impl BeamLine {
+    pub fn position(&self) -> [f64; 2] {
+        self.beam_line.unwrap_or_default()
+    }
+
+    /// The same as a part of a sample's description.
+    pub fn described(&self) -> String {
+        self.beam_line.map(|[x, y]| format!(", the beam line at ({x}, {y}) mm")).unwrap_or_default()
+    }
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "Input")]
 pub struct Input {
@@ -64,6 +83,8 @@ pub struct Input {
     no_material: bool,
     #[command(flatten)]
     field: FieldArgs,
+    #[command(flatten)]
+    beam_line: BeamLine,
     /// Start from these states, as priors [default: seed from the hits]
     #[arg(long, value_name = "FILE", requires = "folder")]
     seeds: Option<PathBuf>,
@@ -125,12 +146,21 @@ impl Share {
     }
 }
 
+/// Exactly `N` numbers between commas.
+fn numbers<const N: usize>(text: &str) -> Option<[f64; N]> {
+    let numbers: Option<Vec<f64>> = text.split(',').map(|x| x.trim().parse().ok()).collect();
+    numbers?.try_into().ok()
+}
+
 fn components(text: &str) -> Result<[f64; 3]> {
-    let numbers = text.split(',').map(|x| x.trim().parse()).collect::<Result<Vec<f64>, _>>();
-    numbers
-        .ok()
-        .and_then(|numbers| numbers.try_into().ok())
-        .ok_or(anyhow!("it takes three numbers, as in 0,1.5,0"))
+    numbers(text).ok_or(anyhow!("it takes three numbers, as in 0,1.5,0"))
+}
+
+fn position(text: &str) -> Result<[f64; 2]> {
+    let mut options = Options::default();
+    options.beam_line = numbers(text).ok_or(anyhow!("it takes x and y in mm, as in 0.5,-0.2"))?;
+    options.check()?;
+    Ok(options.beam_line)
 }
 
 pub fn tracks_from(word: &str) -> Result<TracksFrom, SettingError> {
@@ -157,6 +187,7 @@ impl Input {
         let fit = (self.passes, self.particle.unwrap_or(particle), self.momentum, self.chi2_cut);
         (self.folder.is_none() && self.share.shard.is_none() && self.share.select.is_none())
             && (self.field.given().is_none() && !self.no_material)
+            && self.beam_line.position() == [0.0; 2]
             && fit == (passes, particle, momentum, chi2_cut)
     }
 
@@ -173,6 +204,7 @@ impl Input {
                 source.detector.clone_from(&self.detector);
                 source.material.clone_from(&self.material);
                 source.seeds.clone_from(&self.seeds);
+                source.beam_line = self.beam_line.position();
                 source.tracks_from = self.tracks_from;
                 source.uses_material = !self.no_material;
                 adjust(&mut source);
@@ -192,6 +224,7 @@ impl Input {
         let mut options = Options::default();
         let known = self.field.given().or(sample.field());
         options.field = known.unwrap_or(options.field);
+        options.beam_line = self.beam_line.position();
         options.material = !self.no_material;
         let particle = self.particle.or(sample.decay().map(Decay::daughter));
         (options.particle, options.momentum) = (particle.unwrap_or_default(), self.momentum);
@@ -210,7 +243,7 @@ impl Input {
             .folder
             .as_ref()
             .map_or("the built-in sample".into(), |folder| printable(folder.display()));
-        let field = describe_field(&options, known.is_none());
+        let field = describe_field(&options, known.is_none()) + &self.beam_line.described();
         let selection = self.share.select.clone().unwrap_or_default();
         Ok(Job {
             sample,

@@ -14,7 +14,7 @@ use helixfit_study::sample::Sample;
 
 use super::Ending;
 use super::compare::{Results, arguments, tolerance};
-use super::input::{FieldArgs, Share, describe_field, tracks_from};
+use super::input::{BeamLine, FieldArgs, Share, describe_field, tracks_from};
 use super::job::progress;
 use super::output::{say, warn};
 
@@ -66,6 +66,8 @@ pub struct Judge {
     tracks_from: Option<TracksFrom>,
     #[command(flatten, next_help_heading = "Events")]
     field: FieldArgs,
+    #[command(flatten, next_help_heading = "Events")]
+    beam_line: BeamLine,
 }
 
 fn column_map(text: &str) -> Result<(Option<usize>, ColumnMap)> {
@@ -86,12 +88,14 @@ impl Judge {
         judge.events = self.open_events()?;
         let field = self.field.given().or(judge.events.as_ref().and_then(Sample::field));
         judge.options.field = field.unwrap_or(judge.options.field);
+        judge.options.beam_line = self.beam_line.position();
         judge.options.check().map_err(helixfit::Error::from)?;
 
         let mut input = printable(self.folder.as_ref().unwrap_or(&self.tables[0]).display());
         if field.is_some() || self.folder.is_some() {
             input += &format!(", {}", describe_field(&judge.options, field.is_none()));
         }
+        input += &self.beam_line.described();
         input += &self.share.selected();
         let events = judge.event_numbers().len();
         let bar = progress(events)?;

@@ -4,14 +4,14 @@ use helixfit_model::event::Particle;
 use helixfit_model::options::Options;
 use helixfit_model::tracks::Tracks;
 use helixfit_model::trajectory::{Helix, Magnet};
-use nalgebra::{Vector3, Vector5};
+use nalgebra::Vector5;
 use rayon::prelude::*;
 
-/// The true parameters of `particle` at its closest approach to the z axis.
-pub fn true_perigee(particle: &Particle, field: [f64; 3]) -> Option<Vector5<f64>> {
-    let (p, magnet) = (particle.momentum.norm(), Magnet::new(field));
+/// The true parameters of `particle` at its closest approach to the beam line.
+pub fn true_perigee(particle: &Particle, options: &Options) -> Option<Vector5<f64>> {
+    let (p, magnet) = (particle.momentum.norm(), Magnet::new(options.field));
     let (direction, qop) = (particle.momentum / p, particle.charge / p);
-    Helix { position: particle.vertex, direction, qop, magnet }.perigee(&Vector3::zeros())
+    Helix { position: particle.vertex, direction, qop, magnet }.perigee(&options.beam_spot())
 }
 
 /// The truth for the rows of some fits. The default knows none.
@@ -28,7 +28,7 @@ impl Truth {
     pub fn of(tracks: &Tracks, options: &Options) -> Self {
         let truth = |row| {
             let particle = tracks.get(row).particle()?;
-            Some((particle, true_perigee(&particle, options.field)))
+            Some((particle, true_perigee(&particle, options)))
         };
         let rows = (0..tracks.len()).into_par_iter().map(truth).collect();
         Self { rows, is_field_free: !options.has_field() }

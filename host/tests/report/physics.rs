@@ -1,4 +1,4 @@
-//! The physicist's quantities against sums over the fits, and the figures that the README quotes.
+//! The physicist's quantities against sums over the fits.
 
 use std::collections::HashMap;
 
@@ -12,11 +12,11 @@ const BAD: &str = "cpu-f32:stepper=textbook,trig=approx";
 
 type Cells = HashMap<String, String>;
 
-fn cell(row: &Cells, name: &str) -> f64 {
+pub fn cell(row: &Cells, name: &str) -> f64 {
     row[name].parse().unwrap()
 }
 
-fn number(value: &Value) -> f64 {
+pub fn number(value: &Value) -> f64 {
     value.as_f64().unwrap_or_else(|| panic!("{value} is not a number"))
 }
 

@@ -98,19 +98,21 @@ pub struct Seeds(HashMap<TrackId, Seed>);
 enum Place {
     PerigeeThrough([Column; 3]),
     Surface(Column),
-    PerigeeAtOrigin,
+    PerigeeAt(Vector3<f64>),
 }
 
 impl SeedTable {
-    /// Opens the seeds of these `events`, whose tracks are grouped by `tracks_from`.
+    /// Opens the seeds of these `events`, whose tracks are grouped by `tracks_from`. Earlier fits are
+    /// taken to be about `beam_line`.
     pub fn open(
         source: SeedSource,
         events: &[u64],
         tracks_from: TracksFrom,
+        beam_line: [f64; 2],
         notes: &mut Vec<String>,
     ) -> Result<Self, Error> {
         let (SeedSource::Table(path) | SeedSource::PerEvent { named: path, .. }) = &source;
-        let (table, layout) = Layout::open(path)?;
+        let (table, layout) = Layout::open(path, beam_line)?;
         if layout.names_tracks && tracks_from == TracksFrom::Truth {
             let error = Error::new(path, "these are seeds of found tracks, and name no particle");
             return Err(error.ask_for(Remedy::TracksFrom, "choose the tracks that they belong to"));
@@ -141,7 +143,7 @@ impl SeedTable {
                 index.rows(event, |row| layout.add(row, event, geometry, &mut seeds))?;
             }
             Self::PerEvent(files) if files.contains_key(&event) => {
-                let (mut table, layout) = Layout::open(&files[&event])?;
+                let (mut table, layout) = Layout::open(&files[&event], [0.0; 2])?;
                 while let Some(row) = table.next_row()? {
                     if layout.is_seed(&row) {
                         layout.add(&row, event, geometry, &mut seeds)?;
@@ -156,7 +158,7 @@ impl SeedTable {
 }
 
 impl Layout {
-    fn open(path: &Path) -> Result<(Table, Self), Error> {
+    fn open(path: &Path, [x, y]: [f64; 2]) -> Result<(Table, Self), Error> {
         let table = Table::open(path, &[IdColumns::LANDMARKS.as_slice(), &[TRACK_ID]].concat())?;
         let names_tracks = !IdColumns::LANDMARKS.iter().any(|name| table.has(name));
         let ids = if names_tracks {
@@ -171,10 +173,14 @@ impl Layout {
         } else {
             (PARAMETERS, VARIANCES)
         };
-        let is_at_origin = variances != VARIANCES;
+        let centre = match variances {
+            COVARIANCE_DIAGONAL => Some(Vector3::new(x, y, 0.0)),
+            PERIGEE_VARIANCES => Some(Vector3::zeros()),
+            _ => None,
+        };
         let (parameters, variances) = (table.columns(parameters)?, table.columns(variances)?);
-        let place = if is_at_origin {
-            Place::PerigeeAtOrigin
+        let place = if let Some(centre) = centre {
+            Place::PerigeeAt(centre)
         } else if table.has("geometry_id") && !table.has("ref_x") {
             Place::Surface(table.column("geometry_id")?)
         } else {
@@ -225,7 +231,7 @@ impl Place {
     fn read(&self, row: &Row, geometry: &Geometry) -> Result<(SeedSurface, f64), Error> {
         Ok(match self {
             Self::PerigeeThrough(point) => (SeedSurface::Perigee(row.vector(point)?), 1.0),
-            Self::PerigeeAtOrigin => (SeedSurface::Perigee(Vector3::zeros()), 1.0),
+            Self::PerigeeAt(centre) => (SeedSurface::Perigee(*centre), 1.0),
             Self::Surface(id) => {
                 let frame = geometry.frame(row.id(*id)?, |cause| row.error(cause))?;
                 (SeedSurface::Detector(frame.surface), frame.loc0_scale)

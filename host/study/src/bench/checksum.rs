@@ -15,6 +15,10 @@ pub(super) fn checksum(detector: &Detector, options: &Options, tracks: &[Track])
     let cut = options.chi2_cut.unwrap_or(0.0);
     sum.reals(&[options.particle.mass(), options.momentum, options.inflate, cut]);
     sum.integers(&[options.material.into(), options.passes.into(), options.states.into()]);
+    // The published checksums are of the z axis, and do not hold it.
+    if options.beam_line != [0.0; 2] {
+        sum.reals(&options.beam_line);
+    }
     tracks.iter().for_each(|track| sum.track(track));
     format!("{:08x}", sum.0.sum())
 }

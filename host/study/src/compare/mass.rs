@@ -38,7 +38,7 @@ impl MassPeak {
         let momenta = |row: usize| {
             let particle = Pair::of(fits, reference, row).shift().and(block.truth.particle(row))?;
             let at_vertex = |fits: &Fits| {
-                let beam_line = Frame::perigee(&Vector3::zeros());
+                let beam_line = Frame::perigee(&block.options.beam_spot());
                 let there = Helix::from_bound(&beam_line, &fits.perigee[row], magnet)
                     .perigee(&particle.vertex)?;
                 let helix = Helix::from_bound(&Frame::perigee(&particle.vertex), &there, magnet);

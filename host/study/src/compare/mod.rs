@@ -1,6 +1,6 @@
 //! Comparing backends: the same tracks through each, set against `f64`.
 //!
-//! A row's reference is `f64` with the row's own stepper and filter, so its shift is arithmetic
+//! A row's reference is `f64` with the row's own formulation, so its shift is arithmetic
 //! alone. How the formulations differ in `f64` is kept apart.
 
 mod accuracy;
@@ -28,7 +28,7 @@ pub use layers::{HitResiduals, Layer};
 pub use mass::MassPeak;
 pub use merge::{MergeError, Merger};
 pub use origin::Origin;
-pub(crate) use origin::probes;
+pub(crate) use origin::{beam_line, probes};
 pub use overlap::Overlap;
 pub use row::Row;
 pub(crate) use row::{Block, rounded};

@@ -45,6 +45,7 @@ impl Origin {
         let [bx, by, bz] = options.field.map(|tesla| tesla + 0.0);
         let options = [
             ("field", format!("{bx},{by},{bz}")),
+            beam_line(options),
             ("material", if options.material { "on" } else { "off" }.into()),
             ("particle", format!("{:?}", options.particle).to_lowercase()),
             ("momentum", options.momentum.to_string()),
@@ -85,6 +86,12 @@ impl Origin {
         });
         self.commands.push(quoted.fold("helixfit".into(), |line: String, word| line + " " + &word));
     }
+}
+
+/// The beam line among the options of a run.
+pub(crate) fn beam_line(options: &Options) -> (&'static str, String) {
+    let [x, y] = options.beam_line.map(|mm| mm + 0.0);
+    ("beam-line", format!("{x},{y}"))
 }
 
 fn checksum(sample: &Sample) -> Result<u32, Error> {

@@ -10,6 +10,7 @@ use crate::shifts::{Pair, eta, pt};
 use helixfit_model::detector::Detector;
 use helixfit_model::event::Measurement;
 use helixfit_model::fits::Fits;
+use helixfit_model::options::Options;
 use helixfit_model::tracks::Tracks;
 use helixfit_model::trajectory::{Frame, Helix, Magnet};
 
@@ -61,7 +62,7 @@ impl Worst {
                 continue;
             }
             let perigee = &reference.perigee[row];
-            let drawn = block.tracks.map(|tracks| draw(tracks, row, perigee, block.options.field));
+            let drawn = block.tracks.map(|tracks| draw(tracks, row, perigee, block.options));
             let [hits, path] = drawn.unwrap_or_default();
             self.keep([MovedTrack {
                 event: reference.event[row],
@@ -88,9 +89,10 @@ fn draw(
     tracks: &Tracks,
     row: usize,
     perigee: &Vector5<f64>,
-    field: [f64; 3],
+    options: &Options,
 ) -> [Vec<[f32; 3]>; 2] {
-    let helix = Helix::from_bound(&Frame::perigee(&Vector3::zeros()), perigee, Magnet::new(field));
+    let beam_line = Frame::perigee(&options.beam_spot());
+    let helix = Helix::from_bound(&beam_line, perigee, Magnet::new(options.field));
     let locate = |measurement| locate(tracks.detector(), &helix, &measurement);
     let (paths, hits): (Vec<_>, Vec<_>) = tracks.get(row).measurements().filter_map(locate).unzip();
     let length = paths.into_iter().fold(0.0, f64::max);

@@ -1,6 +1,6 @@
 //! One track, surface by surface, beside `f64`.
 
-use nalgebra::{Vector3, Vector5};
+use nalgebra::Vector5;
 
 use helixfit_engine::fit::{Crossing, Role, State};
 use helixfit_engine::{Error, Fitter, Options, Spec, Status};
@@ -97,7 +97,7 @@ pub fn follow(
             parameters: other.perigee[0],
             variances: other.sigmas(0).map(|sigma| sigma * sigma),
         };
-        in_sigmas(&Frame::perigee(&Vector3::zeros()), &own.perigee[0], &reference)
+        in_sigmas(&Frame::perigee(&options.beam_spot()), &own.perigee[0], &reference)
     });
     let (spec, status) = (spec.clone(), [own.status[0], other.status[0]]);
     Ok(Course {

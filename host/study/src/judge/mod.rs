@@ -20,7 +20,7 @@ pub use matching::MatchBy;
 use matching::{Matches, Side};
 use rayon::prelude::*;
 
-use crate::compare::{Block, Comparison, Drawing, Origin, Row, probes, rounded};
+use crate::compare::{Block, Comparison, Drawing, Origin, Row, beam_line, probes, rounded};
 use crate::sample::Sample;
 use crate::selection::Selection;
 use crate::truth::Truth;
@@ -112,6 +112,7 @@ impl Judge {
             self.events.as_ref().map(|_| format!("in a field of {:?} T", self.options.field));
         let options = [
             ("events", field.unwrap_or("none".into())),
+            beam_line(&self.options),
             ("match", self.match_by.map_or("as suits the tables", MatchBy::name).into()),
             ("common", if self.only_common { "on" } else { "off" }.into()),
             ("select", self.selection.to_string()),
