@@ -434,3 +434,9 @@ fn ptxas_assembles_each_kernel_and_the_fast_one_spills_nothing() {
         assemble(options);
     }
 }
+
+#[test]
+fn without_a_card_compare_points_to_the_twin_on_the_cpu() {
+    let (_, err) = Workspace::new().run("compare -b cuda-f32:textbook,fast", 2);
+    assert!(err.contains("-b cpu-f32:textbook,fast"), "{err}");
+}

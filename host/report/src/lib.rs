@@ -18,3 +18,4 @@ pub use explain::{course_json, course_text, explanation_json, explanation_text};
 pub use fits_csv::{FitsCsv, StatesCsv};
 pub use html::comparison_html;
 pub use tune::{tuning_json, tuning_text};
+pub use vocabulary::imitation;

@@ -5,6 +5,8 @@ use helixfit::backend::{Backend, card_name};
 use helixfit_core::algebra::{Part, Widths};
 use helixfit_core::profile::{Profile, Site};
 use helixfit_cpu::Simd;
+use helixfit_report::imitation;
+use helixfit_report::text::paragraph;
 
 use super::Ending;
 use super::output::print;
@@ -37,6 +39,9 @@ pub(super) fn run() -> Result<Ending> {
     lines.push(format!("  {:<12}{most} down to {least}: the significand of cpu-f64", "bits"));
     lines.push("\nPresets".into());
     lines.extend(Profile::PRESETS.map(|(name, settings)| format!("  {name:<12}{settings}")));
+    let presets = Profile::PRESETS.iter().map(|(name, _)| name.parse());
+    let note = imitation(&presets.collect::<Result<Vec<Profile>, _>>()?);
+    lines.extend(note.map(|note| format!("\n{}", paragraph(&note).trim_end())));
     lines.push("\nSites, as in trig@helix=approx".into());
     for site in Site::ALL {
         let families: Vec<_> = site.families().iter().map(|family| family.name()).collect();

@@ -71,7 +71,7 @@ impl Compare {
 /// Refuses a spec that cannot run here, and names its twin if that can.
 fn check(spec: &Spec) -> Result<()> {
     spec.check().map_err(|error| match spec.backend().is_cuda() {
-        true => anyhow!("{error}\n       -b {} gives the same bits without a card", spec.on_cpu()),
+        true => anyhow!("{error}; -b {} gives the same bits without a card", spec.on_cpu()),
         false => error.into(),
     })
 }

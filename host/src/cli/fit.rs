@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 use helixfit::{Fits, Fitter, Spec, Tracks};
-use helixfit_report::{FitsCsv, StatesCsv, quality_text};
+use helixfit_report::{FitsCsv, StatesCsv, imitation, quality_text};
 use helixfit_study::statistics::Quality;
 
 use super::Ending;
@@ -69,6 +69,7 @@ impl Fit {
         tables.commit()?;
 
         say(format_args!("{}: {}", self.backend, quality_text(&quality)));
+        imitation([self.backend.profile()]).into_iter().for_each(say);
         quality.warnings().into_iter().for_each(warn);
         Ok(Ending::Done)
     }

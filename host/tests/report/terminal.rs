@@ -50,7 +50,30 @@ fn the_default_rows_make_one_table_and_end_with_a_finding_for_each_formulation()
     assert!(finding("stable:").contains("exact f32") && finding("stable:").contains("fast math"));
     assert!(finding("textbook:").contains("fail"), "{ending}");
     assert!(ending.contains("150 tracks with a pT of 100 GeV"), "{ending}");
-    assert!(ending.ends_with("Navigation and track finding were not tested.\n"));
+    assert!(ending.ends_with("own arithmetic. Track finding was not tested.\n"), "{ending}");
+}
+
+#[test]
+fn navigation_is_called_untested_only_in_the_rows_that_f64_routes_for() {
+    let folder = Folder::with_events("--tracks 200 --pt 1");
+    let says = |rows: &str, words: &str| {
+        let document = folder.document(&format!("compare events {rows}"));
+        document["conclusion"].as_str().unwrap().contains(words)
+    };
+    assert!(!says("-b cpu-f32", "ran in f64"));
+    assert!(says("-b cpu-f64:bits=24", "ran in f64, so they were not tested"));
+    assert!(says("-b cpu-f32 -b cpu-f32:route=f64", "ran in f64 for cpu-f32:route=f64, so"));
+}
+
+#[test]
+fn every_command_that_names_an_imitation_says_that_it_is_one() {
+    let folder = Folder::with_events("--tracks 20 --pt 1");
+    for line in ["backends", "fit events -b f64:traccc-mbf", "explain events -b f64:textbook"] {
+        let ended = folder.run(line);
+        let words =
+            [ended.out, ended.err].concat().split_whitespace().collect::<Vec<_>>().join(" ");
+        assert!(words.contains("is helixfit's own version of the formulas of"), "{line}: {words}");
+    }
 }
 
 #[test]
@@ -72,11 +95,4 @@ fn a_track_that_the_reference_fails_too_is_not_lost() {
     let text = folder.ok("compare events -b cpu-f32");
     let cells: Vec<_> = text.lines().nth(2).unwrap().split_whitespace().collect();
     assert!(cells[0] == "f64" && cells[2] != "0" && cells[3] == "0", "{text}");
-}
-
-#[test]
-#[cfg(not(feature = "cuda"))]
-fn without_a_card_compare_points_to_the_twin_on_the_cpu() {
-    let ended = Folder::new().run("compare -b cuda-f32:textbook,fast");
-    assert!(ended.status == 2 && ended.err.contains("-b cpu-f32:textbook,fast"), "{}", ended.err);
 }

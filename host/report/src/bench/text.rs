@@ -4,6 +4,7 @@ use helixfit_study::bench::{Results, Runs, Speed};
 
 use super::projection_text;
 use crate::text::{Table, significant};
+use crate::vocabulary::imitation;
 use helixfit_engine::backend::Spec;
 
 pub(super) fn figure(value: Option<f64>) -> String {
@@ -90,6 +91,8 @@ pub fn bench_text(results: &Results) -> String {
                 lines.push(remark);
             }
         }
+        let specs = results.backends.iter().filter_map(|speed| speed.spec.parse::<Spec>().ok());
+        lines.extend(imitation(&Vec::from_iter(specs.map(|spec| *spec.profile()))));
         ending = format!("\n{}", scores(results));
     }
     ending.extend(results.projection.iter().map(|model| format!("\n{}", projection_text(model))));

@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use helixfit_core::algebra::Widths;
+use helixfit_core::profile::RouteKind;
+use helixfit_engine::Spec;
 use helixfit_study::compare::{Comparison, Place, Row};
 use helixfit_study::shifts::Verdict;
 
@@ -20,7 +23,7 @@ pub(crate) struct Conclusion {
     /// Which tracks that holds for.
     pub coverage: String,
     /// What it says nothing of.
-    pub untested: &'static str,
+    pub untested: String,
     is_of_tables: bool,
 }
 
@@ -50,9 +53,11 @@ impl Conclusion {
             caveats: truth.into_iter().chain(judged.imitation(&comparison.rows)).collect(),
             coverage: coverage(comparison),
             untested: match comparison.tables {
-                Some(Place::Perigee) => "The fits were compared at the perigee.",
-                Some(Place::First) => "The fits were compared on their first measured surface.",
-                None => "Navigation and track finding were not tested.",
+                Some(Place::Perigee) => "The fits were compared at the perigee.".into(),
+                Some(Place::First) => {
+                    "The fits were compared on their first measured surface.".into()
+                }
+                None => untested(comparison),
             },
             is_of_tables: comparison.tables.is_some(),
         }
@@ -113,7 +118,7 @@ fn headline(judged: &Judged, groups: &[Group]) -> String {
             format!("Every {kind} fails at a tolerance of {tolerance} σ.")
         }
         _ if good.len() + bad.len() == groups.len() => format!(
-            "Every {kind} tried stays {within} in the {}; none does in {}.",
+            "Every {kind} tried stays {within} in the {}; none does in our {} formulation.",
             list(&good) + agree(&good, " formulation", " formulations"),
             bad.join(" or "),
         ),
@@ -175,7 +180,10 @@ impl Group<'_> {
                 (_, Some(pt)) => said(["fails", "fail"], &format!(" from {pt} GeV up")),
                 (_, None) => said(["fails", "fail"], ""),
             };
-            let subject = format!("{name} ({} σ)", significant(shift, 2));
+            let subject = match row.shifts.worst_p99() {
+                Some(shift) => format!("{name} ({} σ)", significant(shift, 2)),
+                None => name.to_owned(),
+            };
             match clauses.iter_mut().find(|(_, known)| *known == predicate) {
                 Some((subjects, _)) => subjects.push(subject),
                 None => clauses.push((vec![subject], predicate)),
@@ -197,6 +205,23 @@ fn coverage(comparison: &Comparison) -> String {
     };
     let plural = if comparison.tracks == 1 { "" } else { "s" };
     format!("This covers {} track{plural}{covered}.", comparison.tracks)
+}
+
+/// A row seeds and navigates in its own arithmetic, unless `f64` does that for it.
+fn untested(comparison: &Comparison) -> String {
+    let is_routed_for = |spec: Spec| {
+        spec.profile().route == RouteKind::F64
+            || spec.widths().is_some_and(|it| it != Widths::DOUBLE)
+    };
+    let rows =
+        comparison.rows.iter().filter(|row| comparison.spec_of(row).is_some_and(is_routed_for));
+    let names = Vec::from_iter(rows.map(|row| &row.spec));
+    match names.len() {
+        _ if comparison.is_of_format_1 => "Navigation and track finding were not tested.".into(),
+        0 => "Seeding and navigation ran in each backend's own arithmetic. Track finding was not tested.".into(),
+        all if all == comparison.rows.len() => "Seeding and navigation ran in f64, so they were not tested. Nor was track finding.".into(),
+        _ => format!("Seeding and navigation ran in f64 for {}, so they were not tested there. Track finding was not tested.", list(&names)),
+    }
 }
 
 fn agree<'a>(subjects: &[String], one: &'a str, many: &'a str) -> &'a str {

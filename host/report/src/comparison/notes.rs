@@ -27,8 +27,11 @@ pub fn legend(judged: &Judged) -> Vec<String> {
             comparison.looked_at
         );
     }
-    let mut notes =
-        vec![first + " The conclusion quotes the 99th percentile in the worst bin of pT."];
+    first += " The conclusion quotes the 99th percentile in the worst bin of pT.";
+    if comparison.has_truth() {
+        first += " That is the true pT, while the reason for a verdict names the fitted one.";
+    }
+    let mut notes = vec![first];
     if comparison.rows.iter().any(|row| row.modelled) {
         let note = "* The speed of this CPU's model of that arithmetic. It is no gain or loss of fast math.";
         notes.push(note.into());

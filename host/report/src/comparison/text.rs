@@ -44,7 +44,7 @@ fn ending(conclusion: Conclusion) -> String {
         };
     }
     text.extend(conclusion.caveats.iter().map(|caveat| paragraph(caveat)));
-    text + &format!("{}\n{}\n", conclusion.coverage, conclusion.untested)
+    text + &paragraph(&conclusion.coverage) + &paragraph(&conclusion.untested)
 }
 
 fn row_heading(comparison: &Comparison) -> &'static str {

@@ -5,5 +5,6 @@ mod prose;
 mod table;
 
 pub use number::{figure, near_one, percent, shift, significant};
-pub(crate) use prose::{list, paragraph, wrapped};
+pub use prose::paragraph;
+pub(crate) use prose::{list, wrapped};
 pub use table::Table;

@@ -166,7 +166,7 @@ fn free_place(taken: &mut Vec<(Pixel, i32)>, (x, y): Pixel, text: &str, corner: 
     let width = LETTER * text.chars().count() as i32;
     let candidates = [0, -1, 1, -2, 2, -3, 3]
         .into_iter()
-        .flat_map(|row| [x + 6 * FINE, x - 6 * FINE - width].map(|x| (x, y + row * HEIGHT)));
+        .flat_map(|row| [x + 8 * FINE, x - 10 * FINE - width].map(|x| (x, y + row * HEIGHT)));
     let mut inside =
         candidates.filter(|&(x, y)| x > LEFT && x + width < corner.0 && y > TOP && y < corner.1);
     let is_free = |&(x, y): &Pixel| {

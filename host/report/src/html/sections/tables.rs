@@ -52,13 +52,18 @@ pub fn summary(report: &Report) -> Markup {
         .sheets { @for sheet in sheets(judged) { div {
             p.guide { (sheet.heading) }
             .scroll { table.plain {
-                thead { tr { td {} @for name in &sheet.columns { th { (name) } } } }
+                thead { tr { td {} @for column in &sheet.columns { th { (column) } } } }
                 tbody { @for (row, cells) in sheet.rows.iter().filter(|(row, _)| is_shown(row)) {
-                    tr { th.left { code { (row.spec) } } @for cell in cells { td { (cell) } } }
+                    tr { th.left { (name(row)) } @for cell in cells { td { (cell) } } }
                 } }
             } }
         } } }
     }
+}
+
+/// A row's name, which a narrow table breaks only between its settings or its folders.
+fn name(row: &Row) -> Markup {
+    html! { code { @for piece in row.spec.split_inclusive([':', ',', '/']) { span { (piece) } } } }
 }
 
 /// One line for `rows` that have the same results.
@@ -69,7 +74,7 @@ fn line(report: &Report, rows: &[&Row], verdict: &str) -> Markup {
     let sizes = overall.size.iter().chain(is_run.then_some(&shifts.residual_shift));
     html! {
         tr {
-            th.left { @for row in rows { code { (row.spec) } } }
+            th.left { @for row in rows { (name(row)) } }
             td.left { span class={ "verdict " (verdict) } { (verdict) } }
             @for count in [quality.fitted, quality.failed(), shifts.lost] { td { (count) } }
             @for p99 in sizes.map(|size| size.p99().filter(|_| !is_reference)) {
