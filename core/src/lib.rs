@@ -30,7 +30,7 @@
 //!
 //! | layer | modules |
 //! |---|---|
-//! | arithmetic | [`algebra`], [`elementary`], [`sfu`], [`profile`], [`math`], [`function`], [`linear`] |
+//! | arithmetic | [`function`], [`profile`], [`algebra`], [`elementary`], [`sfu`], [`math`], [`linear`] |
 //! | physics | [`parameters`], [`surface`], [`stepper`], [`transport`], [`material`], [`filter`] |
 //! | the kernels | [`route`] reads the [`geometry`] and writes an [`itinerary`], which [`fit`] follows |
 //! | their memory | [`batch`] |
@@ -43,6 +43,7 @@
 pub mod algebra;
 pub mod batch;
 pub mod elementary;
+mod evaluate;
 pub mod filter;
 pub mod fit;
 pub mod function;

@@ -7,7 +7,7 @@
 #![allow(unsafe_code)]
 
 use helixfit_core::algebra::{
-    Algebra, Binary, Bits, Comparison, Instruction, Lanes, Logic, Native, Unary,
+    Algebra, Binary, Bits, Comparison, Instruction, Lanes, Logic, Native, Places, Unary,
 };
 use helixfit_core::elementary::Own;
 
@@ -73,6 +73,16 @@ macro_rules! compiled {
                 offset: usize,
             ) -> [A::Value; 4] {
                 self.1.gather(table, rows, stride, offset)
+            }
+
+            #[inline(always)]
+            fn read_rows(self, table: &[[A::Stored; 4]], places: &Places) -> [A::Value; 4] {
+                self.1.read_rows(table, places)
+            }
+
+            #[inline(always)]
+            fn write_rows(self, table: &mut [[A::Stored; 4]], places: &Places, four: [A::Value; 4]) {
+                self.1.write_rows(table, places, four);
             }
         }
     };

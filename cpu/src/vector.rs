@@ -3,12 +3,12 @@
 use std::marker::PhantomData;
 
 use helixfit_core::algebra::{
-    Algebra, Binary, Bits, Comparison, Float, Instruction, Lanes, Logic, Native, Unary,
+    Algebra, Binary, Bits, Comparison, Float, Instruction, Lanes, Logic, Native, Places, Unary,
 };
 use helixfit_core::elementary::Own;
 use pulp::Simd;
 
-use crate::transpose::Transpose;
+use crate::transpose::{Transpose, row, row_mut};
 
 /// The lanes of `F` in one register of the instruction set `S`.
 #[derive(Clone, Copy, Debug)]
@@ -55,7 +55,7 @@ macro_rules! each_lane {
 }
 
 macro_rules! vector {
-    ($float:ident, $bits:literal, $gather:ident) => {
+    ($float:ident, $bits:literal) => {
         pastey::paste! {
             impl<S: Transpose> Algebra for Vector<S, $float> {
                 type Value = Register<S, S::[<$float s>]>;
@@ -198,16 +198,29 @@ macro_rules! vector {
                     stride: usize,
                     offset: usize,
                 ) -> [Self::Value; 4] {
-                    let rows = &rows[..Self::COUNT];
-                    // Checking the whole row lets the calls for its several offsets share one check.
-                    let [a, b, c, d] = self.0.$gather(#[inline(always)] |lane| {
-                        table[rows[lane] as usize * stride..][..stride][offset]
-                    });
+                    self.0.[<transpose_ $float>](|lane| table[rows[lane] as usize * stride + offset])
+                        .map(Register::new)
+                }
+
+                #[inline(always)]
+                fn read_rows(self, table: &[[$float; 4]], places: &Places) -> [Self::Value; 4] {
+                    let table = &table[..=places.last()];
+                    let [a, b, c, d] =
+                        self.0.[<transpose_ $float>](#[inline(always)] |lane| *row(table, places, lane));
                     [Register::new(a), Register::new(b), Register::new(c), Register::new(d)]
+                }
+
+                #[inline(always)]
+                fn write_rows(self, table: &mut [[$float; 4]], places: &Places, four: [Self::Value; 4]) {
+                    let (table, [a, b, c, d]) = (&mut table[..=places.last()], four);
+                    self.0.[<untranspose_ $float>](
+                        [a.lanes, b.lanes, c.lanes, d.lanes],
+                        #[inline(always)] |lane, numbers| *row_mut(table, places, lane) = numbers,
+                    );
                 }
             }
         }
     };
 }
-vector!(f32, 32, transpose_f32);
-vector!(f64, 64, transpose_f64);
+vector!(f32, 32);
+vector!(f64, 64);

@@ -1,6 +1,8 @@
 //! Flush-to-zero in software, since Rust forbids changing the processor's mode.
 
-use super::{Algebra, Binary, Bits, Comparison, Float, Instruction, Lanes, Logic, Native, Unary};
+use super::{
+    Algebra, Binary, Bits, Comparison, Float, Instruction, Lanes, Logic, Native, Places, Unary,
+};
 use crate::elementary::Own;
 
 /// The algebra `A`, with every subnormal result replaced by a zero of its sign, as PTX's `.ftz`
@@ -117,5 +119,15 @@ impl<A: Native + Lanes> Lanes for Flushed<A> {
         offset: usize,
     ) -> [A::Value; 4] {
         self.0.gather(table, rows, stride, offset)
+    }
+
+    #[inline(always)]
+    fn read_rows(self, table: &[[A::Stored; 4]], places: &Places) -> [A::Value; 4] {
+        self.0.read_rows(table, places)
+    }
+
+    #[inline(always)]
+    fn write_rows(self, table: &mut [[A::Stored; 4]], places: &Places, four: [A::Value; 4]) {
+        self.0.write_rows(table, places, four);
     }
 }

@@ -15,6 +15,7 @@ mod float_float;
 mod flushed;
 mod instruction;
 mod part;
+mod places;
 mod real;
 mod record;
 mod rounded;
@@ -25,6 +26,7 @@ pub use float_float::{Ff32, FloatFloat};
 pub use flushed::Flushed;
 pub use instruction::Instruction;
 pub use part::{Call, Part, Within};
+pub use places::{GROUP, Places};
 pub use real::{Mask, Operand, Real};
 pub use record::{Record, Visitor, width_of};
 pub use rounded::{Emulator, Rounded, Widths, round_to};
@@ -184,7 +186,7 @@ pub trait Native: Algebra {
 pub trait Lanes: Algebra {
     /// How one lane's inputs and outputs are stored.
     type Stored: Float;
-    /// The number of lanes: a divisor of [`GROUP`](crate::batch::GROUP).
+    /// The number of lanes: a divisor of [`GROUP`].
     const COUNT: usize;
 
     /// Whether it counts to 2²⁴ exactly, and loads and stores such numbers unchanged. Only then can
@@ -205,6 +207,28 @@ pub trait Lanes: Algebra {
         stride: usize,
         offset: usize,
     ) -> [Self::Value; 4];
+
+    /// [`Self::gather`] for the rows of `places`. A vector unit has a quicker way than this default.
+    #[inline(always)]
+    fn read_rows(self, table: &[[Self::Stored; 4]], places: &Places) -> [Self::Value; 4] {
+        let mut rows = [0; GROUP];
+        for lane in 0..Self::COUNT {
+            rows[lane] = places.row(lane) as u32;
+        }
+        self.gather(table, &rows, 1, 0)
+    }
+
+    /// Writes what [`Self::read_rows`] reads.
+    #[inline(always)]
+    fn write_rows(self, table: &mut [[Self::Stored; 4]], places: &Places, four: [Self::Value; 4]) {
+        let mut numbers = [Self::Stored::default(); GROUP];
+        for k in 0..4 {
+            self.store(four[k], &mut numbers);
+            for lane in 0..Self::COUNT {
+                table[places.row(lane)][k] = numbers[lane];
+            }
+        }
+    }
 }
 
 /// An operation on one number.

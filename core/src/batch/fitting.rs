@@ -1,13 +1,14 @@
 //! The host's memory as the fit's [`Port`].
 
-use std::cell::Cell;
+use std::cell::{Cell, Ref, RefCell};
+use std::hint::black_box;
 use std::ops::Range;
 
 use prefetch_index::prefetch_index;
 
 use super::lanes::{Memory, Rows};
 use super::{Array, GROUP, give, take};
-use crate::algebra::{Float, Lanes, Mask, Portable, Real, Record};
+use crate::algebra::{Float, Lanes, Mask, Places, Portable, Real, Record};
 use crate::fit::{Outcome, Port, Span, SurfaceState};
 use crate::isolated;
 use crate::itinerary::{Constants, Itinerary, Reading, Verdict};
@@ -29,6 +30,17 @@ pub(super) struct Fitting<'m, 'l, A: Lanes> {
     /// The rows where each lane's way out starts and ends, and those of its way in.
     outward: [Rows; 2],
     inward: [Rows; 2],
+    /// Those of the row in hand and of the next, one for even rows and one for odd ones.
+    links: [RefCell<Links<A::Stored>>; 2],
+}
+
+/// What the lanes' stops in one row point to. A lane whose span does not have the row finds nothing.
+#[derive(Default)]
+struct Links<F> {
+    paths: [F; GROUP],
+    surfaces: Places,
+    slabs: Places,
+    readings: Places,
 }
 
 /// A row of a span.
@@ -53,7 +65,7 @@ impl<'m, 'l, A: Lanes> Fitting<'m, 'l, A> {
                 (inward[0][lane], inward[1][lane]) = (row(marks.perigee), row(marks.first));
             }
         }
-        Self { memory, trail, width, seed_surfaces, outward, inward }
+        Self { memory, trail, width, seed_surfaces, outward, inward, links: Default::default() }
     }
 
     #[inline(always)]
@@ -72,24 +84,55 @@ impl<'m, 'l, A: Lanes> Fitting<'m, 'l, A> {
             .unwrap_or(0..0)
     }
 
-    /// One whole-numbered field of each lane's stop, or 0 where the lane's span does not have the row.
+    /// Reads the lanes' stops in `row`, and sends for their surfaces, since a large detector's table
+    /// outgrows the cache.
     #[inline(always)]
-    fn link(&self, row: Row, field: usize) -> Rows {
-        let [from, to] = self.span(row.inward);
-        self.memory.own(
-            Array::Stops,
-            #[inline(always)]
-            |stops| {
-                let stops = &stops[row.number as usize * GROUP..][..A::COUNT];
-                Memory::<A>::rows(
-                    #[inline(always)]
-                    |lane| {
-                        let within = (from[lane] <= row.number) & (row.number < to[lane]);
-                        stops[lane][field].whole() * u32::from(within)
-                    },
-                )
-            },
-        )
+    fn look_ahead(&self, row: Row) {
+        let (memory, a, [from, to]) = (&self.memory, self.memory.algebra, self.span(row.inward));
+        let (geometry, readings) = (&memory.work.tables.geometry[..], &memory.work.batch.readings);
+        let mut fields = [[A::Stored::default(); GROUP]; 4];
+        if a.can_route() {
+            let stop: [Real<A>; 4] = memory.read(Array::Stops, &[row.number; GROUP]);
+            for k in 0..4 {
+                a.store(stop[k].value(), &mut fields[k]);
+            }
+        } else {
+            memory.own(Array::Stops, |stops| {
+                for (lane, stop) in
+                    stops[row.number as usize * GROUP..][..A::COUNT].iter().enumerate()
+                {
+                    (0..4).for_each(|k| fields[k][lane] = stop[k]);
+                }
+            });
+        }
+        let mut whole = [[0; GROUP]; 4];
+        for k in [SURFACE, SLAB, READING] {
+            for lane in 0..A::COUNT {
+                let within = (from[lane] <= row.number) & (row.number < to[lane]);
+                whole[k][lane] = if within { fields[k][lane].whole() } else { 0 };
+            }
+        }
+        for lane in 0..A::COUNT {
+            let (number, first) = (whole[READING][lane], memory.readings[0][lane]);
+            whole[READING][lane] = if number > 0 { first + number - 1 } else { 0 };
+        }
+        let links = &self.links[row.number as usize % 2];
+        links.replace(Links {
+            paths: fields[PATH],
+            surfaces: Memory::places::<Surface<A>>(geometry.len(), &whole[SURFACE], 1),
+            slabs: Memory::places::<Slab<A>>(geometry.len(), &whole[SLAB], 1),
+            readings: Memory::places::<Reading<A>>(readings.len(), &whole[READING], 1),
+        });
+        let surfaces = &black_box(links).borrow().surfaces;
+        for lane in 0..A::COUNT {
+            prefetch_index(geometry.as_flattened(), surfaces.start(lane));
+            prefetch_index(geometry.as_flattened(), surfaces.start(lane) + 12);
+        }
+    }
+
+    #[inline(always)]
+    fn links(&self, row: Row) -> Ref<'_, Links<A::Stored>> {
+        self.links[row.number as usize % 2].borrow()
     }
 
     #[inline(always)]
@@ -137,9 +180,17 @@ impl<A: Lanes> Port<A> for Fitting<'_, '_, A> {
     fn walk<R: Record<A>>(&self, span: Span, state: &mut R, mut body: impl FnMut(Row, &mut R)) {
         let inward = span == Span::Inward;
         let Range { start, end } = self.union(inward);
-        for count in start..end {
-            let number = if span == Span::Outward { count } else { start + end - 1 - count };
-            body(Row { number, inward }, state);
+        let row = |count: u32| Row {
+            number: if span == Span::Outward { count } else { start + end - 1 - count },
+            inward,
+        };
+        for count in start..=end {
+            if count < end {
+                isolated!(self.memory.algebra, self.look_ahead(row(count)));
+            }
+            if count > start {
+                body(row(count - 1), state);
+            }
         }
     }
 
@@ -150,45 +201,26 @@ impl<A: Lanes> Port<A> for Fitting<'_, '_, A> {
 
     #[inline(always)]
     fn path(&self, row: Row) -> Real<A> {
-        self.memory.own(
-            Array::Stops,
-            #[inline(always)]
-            |stops| {
-                let stops = &stops[row.number as usize * GROUP..][..A::COUNT];
-                self.memory.collect(
-                    #[inline(always)]
-                    |lane| stops[lane][PATH],
-                )
-            },
-        )
+        Real::new(self.memory.algebra, self.memory.algebra.load(&self.links(row).paths))
     }
 
     #[inline(always)]
     fn surface(&self, row: Row) -> Surface<A> {
-        // A large detector's table outgrows the cache, so the next row's surfaces are sent for now.
-        let geometry = &self.memory.work.tables.geometry[..];
-        for &next in &self.link(Row { number: row.number + 1, ..row }, SURFACE)[..A::COUNT] {
-            prefetch_index(geometry, next as usize);
-            prefetch_index(geometry, next as usize + 3);
-        }
-        self.surface_at(&self.link(row, SURFACE))
+        let Memory { algebra, work, .. } = &self.memory;
+        isolated!(
+            *algebra,
+            self.memory.gather_at(&work.tables.geometry, &self.links(row).surfaces, 1)
+        )
     }
 
     #[inline(always)]
     fn slab(&self, row: Row) -> Slab<A> {
-        self.memory.gather(&self.memory.work.tables.geometry, &self.link(row, SLAB), 1)
+        self.memory.gather_at(&self.memory.work.tables.geometry, &self.links(row).slabs, 1)
     }
 
     #[inline(always)]
     fn reading(&self, row: Row) -> Reading<A> {
-        let (numbers, entries) = (self.link(row, READING), self.memory.entries());
-        let rows = Memory::<A>::rows(
-            #[inline(always)]
-            |lane| {
-                (entries[lane].first + numbers[lane]).wrapping_sub(1) * u32::from(numbers[lane] > 0)
-            },
-        );
-        self.memory.gather(&self.memory.work.batch.readings, &rows, 1)
+        self.memory.gather_at(&self.memory.work.batch.readings, &self.links(row).readings, 1)
     }
 
     #[inline(always)]

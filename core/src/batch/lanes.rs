@@ -1,10 +1,11 @@
 //! The kernels on an algebra with [`Lanes`], and the lanes' access to the host's memory.
 
 use std::cell::{Cell, RefCell};
+use std::hint::black_box;
 
 use super::fitting::Fitting;
 use super::{Array, Attempt, Batch, Entry, GROUP, Lists, Tables, give, take};
-use crate::algebra::{Float, Lanes, Real, Record};
+use crate::algebra::{Float, Lanes, Places, Real, Record};
 use crate::math::Math;
 use crate::{fit, isolated, route};
 
@@ -83,8 +84,12 @@ pub fn run<A: Lanes>(
     lists.make_room(&[Array::Hits, Array::Headings], attempt, filter);
     let lists = RefCell::new(lists);
     let vectors = (0..attempt.entries.len()).step_by(A::COUNT);
-    let memories = vectors.map(|lane| Memory { algebra, work, lists: &lists, lane });
-    let memories = memories.filter(|memory| memory.entries()[0].hits > 0);
+    let memories = vectors.filter(|&lane| attempt.entries[lane].hits > 0).map(|lane| {
+        let entries = &attempt.entries[lane..];
+        let readings =
+            [Memory::<A>::rows(|k| entries[k].first), Memory::<A>::rows(|k| entries[k].hits)];
+        Memory { algebra, work, lists: &lists, lane, readings }
+    });
     match stage {
         Stage::Route => isolated!(algebra, {
             assert!(algebra.can_route(), "this algebra cannot route");
@@ -113,6 +118,8 @@ pub(super) struct Memory<'m, 'l, A: Lanes> {
     pub lists: &'m RefCell<&'l mut Lists<A::Stored>>,
     /// The first of the attempt's lanes that the algebra holds.
     pub lane: usize,
+    /// The number of each lane's first reading, and how many it has.
+    pub readings: [Rows; 2],
 }
 
 impl<A: Lanes> Memory<'_, '_, A> {
@@ -151,19 +158,46 @@ impl<A: Lanes> Memory<'_, '_, A> {
         )
     }
 
+    /// The `rows` at which records `R` start, in a table of this `length` in which their own rows are
+    /// `pitch` apart.
+    #[inline(always)]
+    pub fn places<R: Record<A>>(length: usize, rows: &Rows, pitch: usize) -> Places {
+        Places::new(
+            A::COUNT,
+            length - 1 - (R::WIDTH - 1) / 4 * pitch,
+            #[inline(always)]
+            |lane| rows[lane],
+        )
+    }
+
+    /// Makes the compiler keep `places` in memory. It then works them out as one vector, where it
+    /// would otherwise do so lane by lane, which takes longer than the loads that they are for.
+    #[inline(always)]
+    fn stored(places: &Places) -> &Places {
+        if A::COUNT > 1 { black_box(places) } else { places }
+    }
+
     /// The records that start at these `rows` of `table`, and whose own rows are `pitch` apart.
     #[inline(always)]
     pub fn gather<R: Record<A>>(&self, table: &[[A::Stored; 4]], rows: &Rows, pitch: usize) -> R {
-        let a = self.algebra;
-        let mut four = [a.constant(0.0); 4];
-        // The same length for each of a record's rows lets them share one check of the bounds.
-        let length = table.len() - (R::WIDTH - 1) / 4 * pitch;
+        self.gather_at(table, Self::stored(&Self::places::<R>(table.len(), rows, pitch)), pitch)
+    }
+
+    /// The same at `places`.
+    #[inline(always)]
+    pub fn gather_at<R: Record<A>>(
+        &self,
+        table: &[[A::Stored; 4]],
+        places: &Places,
+        pitch: usize,
+    ) -> R {
+        let mut four = [self.algebra.constant(0.0); 4];
         take(
-            a,
+            self.algebra,
             #[inline(always)]
             |i| {
                 if i % 4 == 0 {
-                    four = a.gather(&table[i / 4 * pitch..][..length], rows, 1, 0);
+                    four = self.algebra.read_rows(&table[i / 4 * pitch..], places);
                 }
                 four[i % 4]
             },
@@ -186,18 +220,22 @@ impl<A: Lanes> Memory<'_, '_, A> {
         read(&lists[array][self.start(&lists, array)..])
     }
 
+    /// The first row of the record `R` that each lane has at its position.
+    #[inline(always)]
+    fn own_rows<R: Record<A>>(positions: &Rows) -> Rows {
+        Self::rows(
+            #[inline(always)]
+            |lane| positions[lane] * (R::WIDTH.div_ceil(4) * GROUP) as u32 + lane as u32,
+        )
+    }
+
     /// The record that each lane has at its position in `array`.
     #[inline(always)]
     pub fn read<R: Record<A>>(&self, array: Array, positions: &Rows) -> R {
-        let stride = (R::WIDTH.div_ceil(4) * GROUP) as u32;
-        let rows = Self::rows(
-            #[inline(always)]
-            |lane| positions[lane] * stride + lane as u32,
-        );
         self.own(
             array,
             #[inline(always)]
-            |table| self.gather(table, &rows, GROUP),
+            |table| self.gather(table, &Self::own_rows::<R>(positions), GROUP),
         )
     }
 
@@ -206,18 +244,16 @@ impl<A: Lanes> Memory<'_, '_, A> {
     pub fn write<R: Record<A>>(&self, array: Array, positions: &Rows, record: &R) {
         let lists = &mut **self.lists.borrow_mut();
         let start = self.start(lists, array);
-        let (table, stride) = (&mut lists[array][start..], R::WIDTH.div_ceil(4) * GROUP);
-        let mut four = [[A::Stored::default(); GROUP]; 4];
+        let table = &mut lists[array][start..];
+        let places = Self::places::<R>(table.len(), &Self::own_rows::<R>(positions), GROUP);
+        let (places, mut four) = (Self::stored(&places), [self.algebra.constant(0.0); 4]);
         give(
             record,
             #[inline(always)]
             |i, x| {
-                self.algebra.store(x.value(), &mut four[i % 4]);
+                four[i % 4] = x.value();
                 if i % 4 == 3 || i + 1 == R::WIDTH {
-                    for lane in 0..A::COUNT {
-                        let row = positions[lane] as usize * stride + i / 4 * GROUP + lane;
-                        table[row] = [four[0][lane], four[1][lane], four[2][lane], four[3][lane]];
-                    }
+                    self.algebra.write_rows(&mut table[i / 4 * GROUP..], places, four);
                 }
             },
         );

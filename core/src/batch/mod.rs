@@ -20,10 +20,8 @@ pub use layout::{Array, Extent};
 pub use lists::Lists;
 pub use tables::{Tables, append};
 
+pub use crate::algebra::GROUP;
 use crate::algebra::{Algebra, Portable, Real, Record, Visitor};
-
-/// The tracks that lie side by side: one CUDA warp, or a whole number of vectors.
-pub const GROUP: usize = 32;
 
 /// Shows each number of a record to `sink`, with its position.
 #[inline(always)]

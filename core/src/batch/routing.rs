@@ -16,10 +16,10 @@ impl<A: Lanes> Memory<'_, '_, A> {
     /// Where the measurement of this `number` is in the batch.
     #[inline(always)]
     fn reading_rows(&self, number: Real<A>) -> Rows {
-        let (numbers, entries) = (self.whole(number, u32::MAX), self.entries());
+        let (numbers, [first, count]) = (self.whole(number, u32::MAX), &self.readings);
         Self::rows(
             #[inline(always)]
-            |lane| entries[lane].first + numbers[lane].min(entries[lane].hits.saturating_sub(1)),
+            |lane| first[lane] + numbers[lane].min(count[lane].saturating_sub(1)),
         )
     }
 
@@ -76,8 +76,7 @@ impl<A: Lanes> Port<A> for Memory<'_, '_, A> {
 
     #[inline(always)]
     fn fetch<R: Record<A>>(&self, address: Real<A>) -> R {
-        let tables = self.work.tables;
-        self.gather(&tables.geometry, &self.whole(address, tables.last_address()), 1)
+        self.gather(&self.work.tables.geometry, &self.whole(address, u32::MAX), 1)
     }
 
     #[inline(always)]

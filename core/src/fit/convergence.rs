@@ -29,7 +29,7 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     /// Whether a pass got to its end with a χ² that is not absurd.
     #[inline(always)]
     pub(super) fn is_sound(&self, tally: &Tally<A>) -> Mask<A> {
-        tally.verdict.is_ok() & !tally.stalled & tally.chi2.le(tally.coordinates * ASTRAY)
+        tally.verdict.is_ok() & tally.chi2.le(tally.coordinates * ASTRAY)
     }
 
     /// The lanes that keep the assumed momentum for their scattering. Their fitted q/p is so

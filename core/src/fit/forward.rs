@@ -7,24 +7,20 @@ use super::{Fitter, Plan, Port, Role, Span, Status};
 use crate::algebra::{Algebra, Mask, Part, Real, Record};
 use crate::elementary::wrap_angle;
 use crate::filter::{Estimate, Filter, Innovation};
-use crate::itinerary::{Reading, Source};
+use crate::itinerary::Reading;
 use crate::linear::Vector5;
 use crate::material::{self, Noise, Sense};
 use crate::parameters::{Direction, LOC0, LOC1, PHI, QOP, THETA, is_clear_of_the_poles};
 use crate::profile::Site;
 use crate::stepper::Goal;
 use crate::surface::{Kind, Surface};
-use crate::transport::{Arrival, Departure, transport};
+use crate::transport::{Arrival, Departure, transport, transport_to_hit};
 use crate::{change, isolated, record, when};
 
 /// Under a wide prior the first hits throw the estimate far off, so a fit that is seeded from its
 /// hits stays with the seed's trajectory until q/p is known to this fraction. From then on the
 /// estimate is the better reference: a slow track scatters and curls away from any one helix.
 const WELL_MEASURED: f64 = 0.03;
-
-/// A reference that is made from the hits may be too slow, and stop where the particle did not. It
-/// then goes on with its q/p multiplied by this, so that the next round has a better one.
-const STALLING: f64 = 1.25;
 
 /// A track between two surfaces.
 #[derive(Clone, Copy)]
@@ -49,9 +45,8 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         let a = self.math.algebra;
         isolated!(a, {
             let (mut seed, mut surface) = (self.port.itinerary().seed, self.port.seed_surface());
-            let given = seed.is(Source::Given);
             if let Some(round) = round {
-                seed.parameters[QOP] = seed.parameters[QOP] * given.pick(1.0, round.stiffening());
+                seed.parameters[QOP] = self.given.pick(seed.parameters[QOP], round.qop(&seed));
             }
             surface.centre = surface.centre + seed.origin;
             let mut both: (Traveller<A, F::Covariance>, F::Anchor) = Record::zero(a);
@@ -60,7 +55,7 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
             track.state.covariance = F::prior(&seed.variances);
             (track.tally.verdict, track.path) = (self.marks.verdict, seed.path);
             walk!(self.port, Span::Outward, &mut both, |row, both| {
-                self.step_outward(row, both, given, round)
+                self.step_outward(row, both, round)
             });
             let (Traveller { tally, state, .. }, anchor) = &both;
             let _part = Part::Smoother.enter(a);
@@ -73,7 +68,6 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         &self,
         row: P::Row,
         both: &mut (Traveller<A, F::Covariance>, F::Anchor),
-        given: Mask<A>,
         round: Option<&Round<A>>,
     ) {
         let (a, port) = (self.math.algebra, self.port);
@@ -81,11 +75,21 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         let (measured, thorough) = (reading.exists(), a.mask(round.is_some()));
         let number = port.number(row);
         let is_first = number.equals(self.marks.first);
-        let arrival = self.set_out(row, &mut both.0, &surface, measured, measured | thorough);
+        let (field, from) = (&self.constants.field, &both.0.departure);
+        let goal = self.goal(row, &both.0, &surface);
+        let (arrival, detour) = match round {
+            None => (transport(self.math, field, from, goal, measured), Vector5::zero(a)),
+            Some(_) => transport_to_hit(self.math, field, from, goal, &reading),
+        };
+        self.give_up(&mut both.0, measured & !arrival.arrived);
 
         let (noise, role) = change!(arrival.arrived, both, Record::zero(a), |both| {
             self.predict(&mut both.0.state, Some(&mut both.1), &arrival);
             if round.is_some() {
+                let Traveller { state, tally, .. } = &mut both.0;
+                let moved = (detour[LOC0].abs() + detour[LOC1].abs()).gt(0.0);
+                state.deviation = moved.select(state.deviation + detour, state.deviation);
+                tally.detoured = tally.detoured | moved;
                 self.keep(row, Slots::<A, F>::PREDICTED, &both.0.state);
             }
             let role = change!(measured, both, a.real(Role::Passive.code()), |(track, anchor)| {
@@ -100,10 +104,11 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
 
             // The first round may follow the filter. Later ones follow the track smoothed before.
             let known = (state.reference[QOP] * WELL_MEASURED).squared();
-            let trusted = given | F::qop_variance(&state.covariance).lt(known);
+            let trusted = self.given | F::qop_variance(&state.covariance).lt(known);
             let mut target = (trusted & measured, state.reference + state.deviation);
             if let Some(round) = round {
-                target = when!(round.is_refit(), target, self.smoothed_before(row, state, round));
+                target = when!(round.is_refit(), target, self.smoothed_before(row, state));
+                target.1[QOP] = round.keeps_qop().pick(state.reference[QOP], target.1[QOP]);
             }
             let (moved, reference) = target;
             (state.reference, state.deviation) =
@@ -113,7 +118,7 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
             let (noise, stopped) =
                 self.leave(row, &surface, &arrival, track, moved, Sense::Forward);
             F::scatter(self.math, &mut track.state.covariance, Some(anchor), &noise);
-            self.stall(track, stopped, given, number);
+            self.stop(track, stopped, number);
             (noise, role)
         });
         if self.leaves_trail() {
@@ -127,29 +132,27 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         self.constants.on_the_beam_line(self.port.surface(row))
     }
 
-    /// Transports the reference to `surface`. A track that misses it fails in the lanes of `needed`,
-    /// and otherwise stays where it is.
+    /// The flight to a row's `surface`. A track that misses it stays where it is.
     #[inline(always)]
-    pub(super) fn set_out(
+    pub(super) fn goal<'s>(
         &self,
         row: P::Row,
-        track: &mut Traveller<A, F::Covariance>,
-        surface: &Surface<A>,
-        needed: Mask<A>,
-        with_azimuth: Mask<A>,
-    ) -> Arrival<A> {
+        track: &Traveller<A, F::Covariance>,
+        surface: &'s Surface<A>,
+    ) -> Goal<'s, A> {
         let active = surface.exists() & track.tally.verdict.is_ok();
-        let goal = Goal { surface, path: self.port.path(row) - track.path, active };
-        let arrival =
-            transport(self.math, &self.constants.field, &track.departure, goal, with_azimuth);
-        let lost = needed & !arrival.arrived;
+        Goal { surface, path: self.port.path(row) - track.path, active }
+    }
+
+    /// Fails the lanes that are `lost` on their way to a measurement.
+    #[inline(always)]
+    fn give_up(&self, track: &mut Traveller<A, F::Covariance>, lost: Mask<A>) {
         track.tally.verdict = when!(lost, track.tally.verdict, {
             let (mut verdict, from) = (track.tally.verdict, track.departure.parameters);
             verdict.fail(!(from[PHI] + from[THETA] + from[QOP]).is_finite(), Status::NotFinite);
             verdict.fail(lost, Status::Unreachable);
             verdict
         });
-        arrival
     }
 
     #[inline(always)]
@@ -273,19 +276,12 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     /// Deals with the lanes whose reference has `stopped` in the row of this `number`. Beyond the
     /// last measurement, that only costs them their perigee.
     #[inline(always)]
-    fn stall(
-        &self,
-        track: &mut Traveller<A, F::Covariance>,
-        stopped: Mask<A>,
-        given: Mask<A>,
-        number: Real<A>,
-    ) {
-        let (tally, qop) = (&mut track.tally, &mut track.departure.parameters[QOP]);
-        (*tally, *qop) = when!(stopped, (*tally, *qop), {
-            let (mut tally, early) = (*tally, number.lt(self.marks.last));
-            tally.verdict.fail(early & given, Status::Stopped);
-            tally.stalled = tally.stalled | early;
-            (tally, early.pick(track.state.reference[QOP] * STALLING, f64::NAN))
+    fn stop(&self, track: &mut Traveller<A, F::Covariance>, stopped: Mask<A>, number: Real<A>) {
+        let (verdict, qop) = (&mut track.tally.verdict, &mut track.departure.parameters[QOP]);
+        (*verdict, *qop) = when!(stopped, (*verdict, *qop), {
+            let mut verdict = *verdict;
+            verdict.fail(number.lt(self.marks.last), Status::Stopped);
+            (verdict, self.math.algebra.real(f64::NAN))
         });
     }
 }

@@ -13,7 +13,7 @@ use crate::linear::Vector5;
 use crate::material::Sense;
 use crate::parameters::{LOC0, LOC1, PHI};
 use crate::surface::{Kind, Surface};
-use crate::transport::Departure;
+use crate::transport::{Departure, transport};
 
 impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     /// The result of a fit that has been `smoothed`.
@@ -63,7 +63,8 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         let mut going = (track, nowhere);
         walk!(self.port, Span::Inward, &mut going, |row, (track, reached)| {
             let surface = self.surface(row);
-            let arrival = self.set_out(row, track, &surface, nowhere, nowhere);
+            let (field, goal) = (&self.constants.field, self.goal(row, track, &surface));
+            let arrival = transport(self.math, field, &track.departure, goal, nowhere);
             *reached = *reached | (arrival.arrived & surface.is(Kind::Perigee));
             change!(arrival.arrived, track, |track| {
                 self.predict(&mut track.state, None, &arrival);

@@ -17,6 +17,7 @@ mod inward;
 mod judge;
 mod pole;
 mod port;
+mod range;
 mod records;
 mod review;
 mod trail;
@@ -26,7 +27,7 @@ pub use records::{Outcome, Role, SurfaceState};
 pub use review::MAX_PASSES;
 pub use trail::{TRAIL_WIDTH, scratch_width};
 
-use crate::algebra::{Algebra, Record};
+use crate::algebra::{Algebra, Mask, Record};
 use crate::filter::{self, Filter};
 use crate::isolated;
 pub use crate::itinerary::{Constants, Plan, Seed, Status};
@@ -51,15 +52,18 @@ struct Fitter<'a, A: Algebra, P, F> {
     port: &'a P,
     constants: Constants<A>,
     marks: Marks<A>,
+    /// The lanes whose seed the user has given.
+    given: Mask<A>,
     _filter: F,
 }
 
 impl<'a, A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'a, A, P, F> {
     #[inline(always)]
     fn new(math: Math<'a, A>, plan: Plan, port: &'a P, filter: F) -> Self {
-        let Itinerary { mut marks, .. } = port.itinerary();
+        let Itinerary { seed, mut marks } = port.itinerary();
         marks.verdict.defer(marks.thorough.gt(0.0) & math.algebra.mask(plan == Plan::Quick));
-        Self { math, plan, port, constants: port.constants(), marks, _filter: filter }
+        let (constants, given) = (port.constants(), seed.is(Source::Given));
+        Self { math, plan, port, constants, marks, given, _filter: filter }
     }
 
     #[inline(always)]
@@ -85,7 +89,8 @@ impl<'a, A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'a, A, P, F> {
         let sound = self.is_sound(&tally) & self.is_near(&seed, &seed.parameters, &first, 1.0);
         let mut deferred = Verdict::ok(a);
         deferred.defer(a.mask(true));
-        let again = self.marks.verdict.is_ok() & !seed.is(Source::Given) & !sound;
+        let missed = tally.verdict.is(Status::Unreachable);
+        let again = self.marks.verdict.is_ok() & (missed | (!self.given & !sound));
         tally.verdict = again.select(deferred, tally.verdict);
         Smoothed { tally, first, ..Smoothed::zero(a) }
     }

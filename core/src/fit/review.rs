@@ -12,9 +12,11 @@
 //! that no single change helps. So a track with wires and an absurd χ² starts again, taking each of
 //! its first measurements in turn on the side that it would not have chosen. A track that was
 //! seeded from its hits and got lost starts again too, with more momentum.
+//! One whose reference runs out of energy starts again as well: see `range`.
 
 use super::convergence::ASTRAY;
 use super::judge::{Change, FADING, Findings, likely_side};
+use super::range::{HELD_WITHIN, Range};
 use super::trail::{Slots, Smoothed, State, Tally};
 use super::{Fitter, Port, Status};
 use crate::algebra::{Algebra, Mask, Real, Record};
@@ -40,6 +42,9 @@ const SETTLED: [f64; 2] = [0.2, 1.0];
 /// Or when it moves by this share of what counts as near for a first round. Short formats need that,
 /// as their rounding alone can exceed the errors.
 const SETTLED_SHARE: f64 = 0.1;
+
+/// With more χ² than this for each coordinate, an unsure route was the wrong one.
+const ABSURD: f64 = 16.0;
 
 /// How many of the first measurements are tried the other way. If none helps, one more start goes
 /// back to the first choice.
@@ -71,6 +76,12 @@ pub(super) struct Round<A: Algebra> {
     reference: Vector5<A>,
     /// The lanes whose reference keeps the assumed momentum.
     keeps_assumed: Mask<A>,
+    /// What is known of the momentum that gets it to its last hit.
+    range: Range<A>,
+    /// The lanes whose reference is held to that, and does not follow the fitted q/p.
+    held: Mask<A>,
+    /// The lanes whose route may be wrong.
+    unsure: Mask<A>,
     /// The lanes with wires.
     has_wires: Mask<A>,
     /// The lanes that need no further round.
@@ -84,6 +95,9 @@ record!(Round {
     purge,
     reference,
     keeps_assumed,
+    range,
+    held,
+    unsure,
     has_wires,
     settled
 });
@@ -94,10 +108,16 @@ impl<A: Algebra> Round<A> {
         self.number.gt(0.0)
     }
 
-    /// What the q/p of a seed from the hits is multiplied by.
+    /// The q/p that it gives a `seed` from the hits.
     #[inline(always)]
-    pub fn stiffening(&self) -> Real<A> {
-        self.has_wires.pick(1.0, self.restarts.mul_add(-STIFFER[1], 1.0))
+    pub fn qop(&self, seed: &Seed<A>) -> Real<A> {
+        (self.held | !self.is_refit()).pick(self.reference[QOP], seed.parameters[QOP])
+    }
+
+    /// The lanes whose reference does not follow the fitted q/p.
+    #[inline(always)]
+    pub fn keeps_qop(&self) -> Mask<A> {
+        self.held | self.keeps_assumed
     }
 }
 
@@ -107,7 +127,8 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     pub(super) fn fit_until_settled(&self) -> Smoothed<A, F::Covariance> {
         let (a, seed) = (self.math.algebra, self.port.itinerary().seed);
         let mut start: (Round<A>, Smoothed<A, F::Covariance>) = Record::zero(a);
-        start.0.reference = seed.parameters;
+        (start.0.reference, start.0.unsure) = (seed.parameters, self.marks.unsure.gt(0.0));
+        start.0.range = Range::open(a);
         let (last, mut smoothed) = repeat!(MAX_ROUNDS, a.mask(true), start, |(round, _)| {
             let (tally, last, anchored) = self.forward(Some(&round));
             let (findings, mut smoothed) = self.review(&round, tally, &last, anchored.as_ref());
@@ -115,8 +136,8 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
             ((next, smoothed), next.settled)
         });
         let tally = &mut smoothed.tally;
-        tally.verdict.fail(tally.stalled, Status::Stopped);
-        tally.verdict.fail(!last.settled, Status::NotConverged);
+        let absurd = last.unsure & tally.chi2.gt(tally.coordinates * ABSURD);
+        tally.verdict.fail(!last.settled | absurd, Status::NotConverged);
         smoothed
     }
 
@@ -129,12 +150,17 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         &Findings { flip, drop, has_wires, .. }: &Findings<A>,
         Smoothed { tally, first, .. }: &mut Smoothed<A, F::Covariance>,
     ) -> Round<A> {
-        let (given, lost) = (seed.is(Source::Given), !tally.verdict.is_ok());
+        let (given, lost) = (self.given, !tally.verdict.is_ok());
         let has_wires = has_wires | round.has_wires;
         let astray = flip.row.equals(0.0) & tally.chi2.gt(tally.coordinates * ASTRAY);
+        let stopped = tally.verdict.is(Status::Stopped) & seed.is(Source::Hits);
+        let range = round.range.with(round.reference[QOP].abs(), !lost, stopped);
+        let stopped = stopped & range.has_room(seed.parameters[QOP].abs());
+        let strayed = !given & lost & !tally.verdict.is(Status::Stopped);
         let restart = self.marks.verdict.is_ok()
+            & !stopped
             & ((has_wires & (astray | lost) & round.restarts.le(RESTARTS))
-                | (!given & lost & round.restarts.lt(STIFFER[0])));
+                | (strayed & round.restarts.lt(STIFFER[0])));
 
         let (flips, change) = (flip.row.gt(0.0), flip.row.gt(0.0).select(flip, drop));
         let least = (drop.gain * NEARLY_AS_BAD).max(self.constants.chi2_cut);
@@ -145,25 +171,38 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         let at_once = self.is_sound(tally) & self.is_near(seed, &round.reference, first, 1.0);
         let steady = self.is_within(&round.reference, first, sigmas)
             | self.is_near(seed, &round.reference, first, SETTLED_SHARE);
-        let steady = round.is_refit() & steady & (tired | !tally.stalled);
-        let converged = given | steady | (!round.is_refit() & at_once);
+        let steady = (round.is_refit() & steady) | (!round.is_refit() & at_once);
+
+        let mut reference = restart.select(seed.parameters, first.reference + first.deviation);
+        let stiffening = has_wires.pick(1.0, (round.restarts + 1.0).mul_add(-STIFFER[1], 1.0));
+        reference[QOP] = reference[QOP] * restart.pick(stiffening, 1.0);
+        let held = stopped | (!lost & reference[QOP].abs().gt(range.next()));
+        reference = stopped.select(seed.parameters, reference);
+        reference[QOP] = held.pick(range.next().copysign(reference[QOP]), reference[QOP]);
+        let near = self.is_within(&round.reference, first, self.math.algebra.real(HELD_WITHIN));
+        tally.verdict.fail(held & range.is_closed() & !near, Status::Stopped);
+        let converged = given | (held & range.is_narrow() & near) | (!held & steady);
+
         // The round that drops a measurement is still linearised about a track through it.
         let tainted = round.change.row.gt(0.0) & round.change.side.equals(0.0);
         let asked =
             (round.number + 1.0).ge(self.constants.passes) & change.row.equals(0.0) & !tainted;
-        tally.verdict.fail(asked & tired & !converged & !tally.stalled, Status::NotConverged);
+        tally.verdict.fail(asked & tired & !converged, Status::NotConverged);
 
-        let keeps_assumed = self.keeps_assumed(seed, first) & !restart;
+        let afresh = restart | stopped;
         Round {
             restarts: round.restarts + restart.pick(1.0, 0.0),
-            number: restart.pick(0.0, round.number + 1.0),
-            calm: (restart | change.row.gt(0.0)).pick(0.0, round.calm + 1.0),
+            number: afresh.pick(0.0, round.number + 1.0),
+            calm: (afresh | change.row.gt(0.0)).pick(0.0, round.calm + 1.0),
             change,
             purge,
-            reference: restart.select(seed.parameters, first.reference + first.deviation),
-            keeps_assumed,
+            reference,
+            keeps_assumed: self.keeps_assumed(seed, first) & !afresh,
+            range,
+            held,
+            unsure: round.unsure | tally.detoured,
             has_wires,
-            settled: (lost | (asked & (converged | tired))) & !restart,
+            settled: (!tally.verdict.is_ok() | (asked & converged)) & !afresh,
         }
     }
 
@@ -195,18 +234,12 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
 
     /// The lanes in which the round before crossed this surface too, and its smoothed parameters.
     #[inline(always)]
-    pub(super) fn smoothed_before(
-        &self,
-        row: P::Row,
-        now: &State<A, F>,
-        round: &Round<A>,
-    ) -> (Mask<A>, Vector5<A>) {
+    pub(super) fn smoothed_before(&self, row: P::Row, now: &State<A, F>) -> (Mask<A>, Vector5<A>) {
         let before = self.kept(row, Slots::<A, F>::SMOOTHED);
         let mut target = before.reference + before.deviation;
         let clear = is_clear_of_the_poles(before.reference[THETA]);
         (target[PHI], target[THETA]) =
             clear.select((target[PHI], target[THETA]), (now.reference[PHI], now.reference[THETA]));
-        target[QOP] = round.keeps_assumed.pick(now.reference[QOP], target[QOP]);
         (self.kept(row, Slots::<A, F>::LEG).was_crossed(), target)
     }
 }

@@ -172,10 +172,12 @@ pub struct Marks<A: Algebra> {
     pub last: Real<A>,
     /// 1 if a quick plan cannot fit the track, and otherwise 0.
     pub thorough: Real<A>,
+    /// 1 if the order of its hits or the turns between them may be wrong, and otherwise 0.
+    pub unsure: Real<A>,
     /// How routing ended.
     pub verdict: Verdict<A>,
 }
-record!(Marks { start, end, first, perigee, last, thorough, verdict });
+record!(Marks { start, end, first, perigee, last, thorough, unsure, verdict });
 
 /// What the fit is told of a track, beside its stops.
 #[derive(Clone, Copy)]

@@ -29,7 +29,8 @@ pub enum Status {
     BadSeed,
     /// The measurements alone give no starting point, so a seed must be supplied.
     NeedsSeed,
-    /// The fit was repeated about its own result, and that kept moving.
+    /// The fit was repeated about its own result, and that kept moving. Or the hits follow no one
+    /// helix, and no trajectory through them was found.
     NotConverged,
 }
 
@@ -102,7 +103,13 @@ impl<A: Algebra> Verdict<A> {
     /// The lanes in which nothing has failed.
     #[inline(always)]
     pub fn is_ok(&self) -> Mask<A> {
-        self.code.equals(Status::Ok.code())
+        self.is(Status::Ok)
+    }
+
+    /// The lanes that have ended with `status`.
+    #[inline(always)]
+    pub fn is(&self, status: Status) -> Mask<A> {
+        self.code.equals(status.code())
     }
 
     /// Fails the lanes of `mask`.

@@ -15,6 +15,10 @@ const STRAIGHT: f64 = 0.01;
 /// apart by how far it has advanced.
 const LEAST_PITCH: f64 = 30.0;
 
+/// It must also advance by this share of the way to the point, or an error of its direction could
+/// pass for a turn.
+const LEAST_SLOPE: f64 = 0.4;
+
 /// A point this far behind, in radians, may still be the next hit, moved there by its errors.
 const SLACK: f64 = 0.2;
 
@@ -82,7 +86,8 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
                 let pitch = cos * period;
                 let by_advance = calls.div((-cos).mul_add(around, advance), pitch).round();
                 let behind = ahead & (around * rate.abs()).lt(-SLACK);
-                let turns = pitch.abs().gt(LEAST_PITCH).pick(by_advance, behind.pick(1.0, 0.0));
+                let steep = pitch.abs().gt(around.abs().mul_add(LEAST_SLOPE, LEAST_PITCH));
+                let turns = steep.pick(by_advance, behind.pick(1.0, 0.0));
                 // Each of the two motions counts by its share of the speed.
                 turns.mul_add(period, around).mul_add(sin2, cos * advance)
             })

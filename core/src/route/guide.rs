@@ -24,7 +24,7 @@ const SHORT_LEG: f64 = 20.0;
 const ALIGNED: f64 = 0.98;
 
 /// The greatest turn, in radians, for which one helix is trusted.
-const STEADY: f64 = 2.0;
+pub(super) const STEADY: f64 = 2.0;
 
 /// A helix that follows a track's hits, at least up to where it turns back.
 #[derive(Clone, Copy)]
@@ -149,7 +149,9 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
             let short = length.lt(SHORT_LEG);
             let step = when!(short, arc, {
                 let distance = self.distance_to(hit.surface, last.point, tangent);
-                distance.abs().lt(2.0 * SHORT_LEG).pick(distance, along).max(0.0)
+                // A track that grazes a cylinder meets it again after a short way.
+                let same = (distance - along).squared().lt(self.blur(&hit, &last));
+                same.pick(distance, along).max(0.0)
             });
             let hit = Hit { path: last.path + step, ..hit };
             self.put_hit(row, going, &hit);

@@ -1,5 +1,6 @@
 //! A track's measurements as points in space.
 
+use super::course::Course;
 use super::{List, Port, Router};
 use crate::algebra::{Algebra, Mask, Real, Record};
 use crate::geometry::{Bounds, ELEMENT_ROWS};
@@ -125,6 +126,22 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
                 wires: census.wires | surface.is_line(),
                 farthest: census.farthest.with(&hit, point),
             }
+        })
+    }
+
+    /// The point of `hit`. Of all that a strip or a wire allows, it is the one nearest to `course`.
+    #[inline(always)]
+    pub(super) fn point_near(&self, hit: &Hit<A>, course: &Course<A>) -> Vector3<A> {
+        let (a, rough) = (self.math.algebra, !hit.is_at_least(Quality::Pixel));
+        when!(rough, hit.point, {
+            let (surface, bounds) = (self.surface(hit.surface), self.bounds(hit.surface));
+            let reading = self.port.reading(hit.reading);
+            let near = surface.locate(self.math, course.position, course.tangent, rough).local;
+            let [loc0, loc1] = array!(a, 2, |k| {
+                let within = near[k].max(bounds.low[k]).min(bounds.high[k]);
+                reading.measures(k).pick(reading.values[k], within)
+            });
+            surface.place(self.math, [surface.is_line().pick(0.0, loc0), loc1], surface.u).0
         })
     }
 

@@ -1,7 +1,8 @@
 //! The last step of routing: the stops in order, and the rows that the fit must know.
 
+use super::leg::NEAR;
 use super::seed::Start;
-use super::{List, Port, Router};
+use super::{Guidance, List, Port, Router};
 use crate::algebra::{Algebra, Mask, Real, Record};
 use crate::geometry::PERIGEE;
 use crate::itinerary::{Itinerary, MAX_STEPS, Marks, Status, Stop, Summary, Verdict};
@@ -25,7 +26,13 @@ record!(Survey { marks, summary, so_far, hits, last });
 
 impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
     #[inline(always)]
-    pub(super) fn finish(&self, stops: Real<A>, start: &Start<A>, mut verdict: Verdict<A>) {
+    pub(super) fn finish(
+        &self,
+        stops: Real<A>,
+        guidance: &Guidance<A>,
+        start: &Start<A>,
+        mut verdict: Verdict<A>,
+    ) {
         let (a, port) = (self.math.algebra, self.port);
         let overflows = stops.gt(port.capacity());
         verdict.fail(overflows & port.capacity().ge(MAX_STEPS as f64), Status::TooManySteps);
@@ -47,7 +54,8 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         let ends = active & marks.perigee.lt(marks.last);
         port.put(List::Stops, marks.last, ends, &Stop { slab: a.real(0.0), ..last });
         marks.end = active.pick(marks.last.max(marks.perigee) + 1.0, 0.0);
-        marks.thorough = (start.wires | marks.perigee.gt(marks.first)).pick(1.0, 0.0);
+        marks.thorough = (guidance.wires | marks.perigee.gt(marks.first)).pick(1.0, 0.0);
+        marks.unsure = guidance.unsure.pick(1.0, 0.0);
         (marks.verdict, summary.verdict) = (verdict, verdict);
         port.store_itinerary(&Itinerary { seed: start.seed, marks }, &summary);
     }
@@ -68,9 +76,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
 
         // A module that is measured twice is crossed once.
         let again = going & measured & stop.surface.equals(last.surface);
-        let again = again
-            & (stop.path - last.path).lt(super::search::NEAR)
-            & (row - marks.last).equals(1.0);
+        let again = again & (stop.path - last.path).lt(NEAR) & (row - marks.last).equals(1.0);
         when!(again, (), {
             self.port.put(List::Stops, marks.last, again, &Stop { slab: self.real(0.0), ..last });
         });

@@ -1,9 +1,8 @@
 //! Whether a piece of a track crosses a surface, and through which material.
 
+use super::leg::{Leg, NEAR};
 use super::piece::{Parabola, Piece};
 use super::scout::Heading;
-use super::search::NEAR;
-use super::trace::Leg;
 use super::{List, Port, Router};
 use crate::algebra::{Algebra, Mask, Real, Record};
 use crate::geometry::{ELEMENT_ROWS, Element, Map};
@@ -91,9 +90,8 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
     ) -> Real<A> {
         let (a, there, mapped) = (self.math.algebra, piece.at(f), element.material.lt(0.0));
         let local = element.surface.locate(self.math, there.point, piece.velocity(f), mapped).local;
-        let (bounds, own) = (self.bounds(address), self.own_surfaces(leg, there.path));
-        let other = !address.equals(own[0]) & !address.equals(own[1]);
-        let inside = active & other & bounds.contain(local, Record::zero(a));
+        let (bounds, own) = (self.bounds(address), leg.own_surfaces(there.path));
+        let inside = active & !own.include(address) & bounds.contain(local, Record::zero(a));
 
         let module = inside & element.sensitive.gt(0.0);
         let inside = when!(module, inside, {
@@ -130,7 +128,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
                 )
             });
         let margin = when!(distance.lt(NEAR) & !measured, Record::zero(a), {
-            let variances = when!(leg.guidance.scouted, self.port.reading(reading).variances, {
+            let variances = when!(leg.scouted, self.port.reading(reading).variances, {
                 self.port.get::<Heading<A>>(List::Headings, row).variances
             });
             array!(a, 2, |k| self.calls().sqrt(variances[k]) * MARGIN)

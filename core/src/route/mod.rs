@@ -18,6 +18,7 @@
 mod course;
 mod guide;
 mod hits;
+mod leg;
 mod list;
 mod meet;
 mod order;
@@ -56,7 +57,7 @@ pub fn route<A: Algebra>(math: Math<A>, plan: Plan, port: &impl Port<A>) {
     let going = verdict.is_ok();
     let start = isolated!(a, seeder.start(&guidance, &prior, going));
     let stops = isolated!(a, router.trace(&guidance, &start, going));
-    isolated!(a, router.finish(stops, &start, verdict));
+    isolated!(a, router.finish(stops, &guidance, &start, verdict));
 }
 
 /// What every stage of routing needs.
@@ -80,6 +81,8 @@ struct Guidance<A: Algebra> {
     assumed: Mask<A>,
     /// The lanes that have a measurement on a wire.
     wires: Mask<A>,
+    /// The lanes whose order or turns may be wrong.
+    unsure: Mask<A>,
 }
 
 impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
@@ -107,13 +110,15 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
 
         let simple = verdict.is_ok() & guide.exists & census.pixels.equals(hits);
         let hard = verdict.is_ok() & !self.place_on(&guide.course, &prior, simple);
-        let mut assumed = !guide.measures_momentum;
+        let [mut assumed, mut curls] = [!guide.measures_momentum, a.mask(false)];
         if plan == Plan::Quick {
             verdict.defer(hard);
         } else {
-            assumed = when!(hard, assumed, isolated!(a, self.scout(&census, &prior, hard)));
+            [assumed, curls] =
+                when!(hard, [assumed, curls], isolated!(a, self.scout(&census, &prior, hard)));
         }
         let scouted = hard & a.mask(plan != Plan::Quick);
-        (Guidance { guide: guide.course, scouted, assumed, wires: census.wires }, prior, verdict)
+        let (wires, unsure) = (census.wires, scouted & (simple | curls));
+        (Guidance { guide: guide.course, scouted, assumed, wires, unsure }, prior, verdict)
     }
 }

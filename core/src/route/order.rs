@@ -119,12 +119,10 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
 
     #[inline(always)]
     fn is_crossed_first(&self, guide: &Course<A>, one: &Hit<A>, other: &Hit<A>) -> Mask<A> {
-        let [x, y] = self.port.reading(one.reading).variances;
-        let [u, v] = self.port.reading(other.reading).variances;
         let middle = (one.point + other.point) * 0.5;
         let tangent = self.tangent_at(guide, middle);
         let apart = (one.point - other.point).dot(tangent);
-        let doubtful = apart.squared().lt((x + y + u + v) * (SIGMAS * SIGMAS));
+        let doubtful = apart.squared().lt(self.blur(one, other));
         when!(doubtful, self.math.algebra.mask(false), {
             self.distance_to(one.surface, middle, tangent).lt(self.distance_to(
                 other.surface,
@@ -132,6 +130,14 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
                 tangent,
             ))
         })
+    }
+
+    /// The squared distance that the errors of two hits can account for.
+    #[inline(always)]
+    pub(super) fn blur(&self, one: &Hit<A>, other: &Hit<A>) -> Real<A> {
+        let [x, y] = self.port.reading(one.reading).variances;
+        let [u, v] = self.port.reading(other.reading).variances;
+        (x + y + u + v) * (SIGMAS * SIGMAS)
     }
 
     /// The path along a straight line to a surface that is near.
@@ -151,9 +157,10 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
     }
 
     /// A helix never goes back along the field. If the sorted hits do, the track curls, and they are
-    /// sorted along the field instead: as the seed flies, or else away from the origin.
+    /// sorted along the field instead: as the seed flies, or else away from the origin. Returns those
+    /// lanes.
     #[inline(always)]
-    pub(super) fn unwind(&self, census: &Census<A>, prior: &Course<A>, active: Mask<A>) {
+    pub(super) fn unwind(&self, census: &Census<A>, prior: &Course<A>, active: Mask<A>) -> Mask<A> {
         let (a, hits, field) = (self.math.algebra, self.request.hits, &self.constants.field);
         let sense =
             field.axis.dot(self.request.seeded.select(prior.tangent, census.farthest.point));
@@ -174,5 +181,6 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
                 self.is_before([forward.dot(one.point), forward.dot(other.point)], one, other)
             },
         );
+        curls
     }
 }

@@ -6,18 +6,19 @@
 use std::f64::consts::PI;
 
 use super::course::Course;
-use super::guide::LEAST_BENDING;
+use super::guide::{LEAST_BENDING, STEADY};
 use super::hits::{Census, Hit, Quality};
 use super::{List, Port, Router};
 use crate::algebra::{Algebra, Mask, Real, Record};
 use crate::filter::{Estimate, Filter, Innovation, Stable};
+use crate::itinerary::Reading;
 use crate::linear::{Factors, Vector3, Vector5, array};
 use crate::material::Noise;
 use crate::parameters::{Direction, LOC0, LOC1, PHI, QOP, THETA};
 use crate::profile::Site;
 use crate::stepper::Goal;
 use crate::surface::{Kind, Surface};
-use crate::transport::{Departure, transport};
+use crate::transport::{Departure, transport_to_hit};
 use crate::{change, each, record, repeat, when};
 
 /// The scattering angle times the momentum that is allowed for at each hit, in GeV.
@@ -53,24 +54,32 @@ struct Scout<A: Algebra> {
     /// The estimate: the reference with its deviation.
     course: Course<A>,
     path: Real<A>,
+    /// The path that the sweep before gave that hit.
+    former_path: Real<A>,
 }
-record!(Scout { departure, state, course, path });
+record!(Scout { departure, state, course, path, former_path });
 
 impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
     /// Gives each hit of the lanes of `active` its path, its heading, and a point if it has none.
-    /// Returns the lanes whose q/p is assumed.
+    /// Returns the lanes whose q/p is assumed, and those that turn far.
     #[inline(always)]
-    pub(super) fn scout(&self, census: &Census<A>, prior: &Course<A>, active: Mask<A>) -> Mask<A> {
+    pub(super) fn scout(
+        &self,
+        census: &Census<A>,
+        prior: &Course<A>,
+        active: Mask<A>,
+    ) -> [Mask<A>; 2] {
         let (a, request) = (self.math.algebra, self.request);
-        self.unwind(census, prior, active & !request.ordered);
+        let ordered = request.ordered | self.unwind(census, prior, active & !request.ordered);
         let guide = self.guide(census, prior);
         let blind = !request.seeded & !guide.measures_momentum;
         let line = Course { qop: a.real(0.0), ..guide.course };
         let course = request.seeded.select(*prior, blind.select(line, guide.course));
 
         let start = (course, a.real(0.0), a.real(0.0));
-        let (end, ..) = repeat!(3, active, start, |(course, path, sweep)| {
-            let scout = self.sweep(self.launch(&course, path, sweep, blind), sweep, active);
+        let (end, path, _) = repeat!(3, active, start, |(course, path, sweep)| {
+            let scout = self.launch(&course, path, sweep, blind);
+            let scout = self.sweep(scout, sweep, ordered, active);
             self.sort(
                 List::Hits,
                 request.hits,
@@ -80,9 +89,11 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
             );
             ((scout.course, scout.path, sweep + 1.0), a.mask(false))
         });
-        let lever = (end.position - self.hit(a.real(0.0)).point).across(self.constants.field.axis);
+        let first = self.hit(a.real(0.0));
+        let lever = (end.position - first.point).across(self.constants.field.axis);
         let bending = lever.dot(lever) * self.constants.field.strength.squared();
-        blind & bending.lt(LEAST_BENDING * LEAST_BENDING)
+        let turn = (path - first.path) * self.rate(end.qop);
+        [blind & bending.lt(LEAST_BENDING * LEAST_BENDING), turn.abs().gt(STEADY)]
     }
 
     /// A filter that knows little more than `course`, on a plane across it.
@@ -112,26 +123,35 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
             state: Estimate { reference, deviation: Vector5::zero(a), covariance },
             course: *course,
             path,
+            former_path: path,
         }
     }
 
     /// Takes every hit: in order, or in the second sweep last first.
     #[inline(always)]
-    fn sweep(&self, scout: Scout<A>, sweep: Real<A>, active: Mask<A>) -> Scout<A> {
+    fn sweep(
+        &self,
+        scout: Scout<A>,
+        sweep: Real<A>,
+        ordered: Mask<A>,
+        active: Mask<A>,
+    ) -> Scout<A> {
         let (a, hits) = (self.math.algebra, self.request.hits);
         each!(a.real(0.0)..hits, active, scout, |count, going, mut scout| {
             let row = sweep.equals(1.0).pick(hits - 1.0 - count, count);
             let mut hit = self.hit(row);
-            let guess = when!(sweep.equals(0.0), hit.path - scout.path, {
-                let ahead = self.request.ordered & count.gt(0.0);
-                hit.has_point().pick(self.path_towards(&scout.course, hit.point, ahead), 0.0)
+            let former_path = hit.path;
+            let guess = when!(sweep.equals(0.0), former_path - scout.former_path, {
+                let point = self.point_near(&hit, &scout.course);
+                self.path_towards(&scout.course, point, ordered & count.gt(0.0))
             });
             // If the scout misses the surface, the fit may yet find it.
             hit.path = scout.path + guess;
             let missed = !self.visit(&mut scout, &hit, going);
             let point =
                 when!(missed, scout.course.position, { self.position_after(&scout.course, guess) });
-            hit.path = missed.pick(hit.path, scout.path);
+            (hit.path, scout.former_path) =
+                missed.select((hit.path, scout.former_path), (scout.path, former_path));
             hit.point = hit.is_at_least(Quality::Pixel).select(hit.point, point);
             self.put_hit(row, going, &hit);
 
@@ -150,20 +170,23 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
     /// measurement. Returns the lanes that did.
     #[inline(always)]
     fn visit(&self, scout: &mut Scout<A>, hit: &Hit<A>, active: Mask<A>) -> Mask<A> {
-        let (a, math, surface) = (self.math.algebra, self.math, self.surface(hit.surface));
+        let (math, surface) = (self.math, self.surface(hit.surface));
+        let reading = self.port.reading(hit.reading);
         let goal = Goal { surface: &surface, path: hit.path - scout.path, active };
-        let arrival = transport(math, &self.constants.field, &scout.departure, goal, a.mask(true));
+        let (arrival, detour) =
+            transport_to_hit(math, &self.constants.field, &scout.departure, goal, &reading);
         change!(arrival.arrived, scout, |scout| {
             let state = &mut scout.state;
             state.reference = arrival.parameters;
-            state.deviation = &arrival.jacobian * state.deviation;
+            state.deviation = &arrival.jacobian * state.deviation + detour;
             Stable::transport(math, &mut state.covariance, None, &arrival.jacobian);
-            let innovation = self.innovation(&surface, hit, state);
+            let innovation = self.innovation(&surface, reading, state);
             let update =
                 Stable::update(math, Site::Filter, &mut state.covariance, None, &innovation);
             state.deviation = state.deviation + update.correction;
-            scout.path = scout.path + arrival.path;
             self.move_on(scout, &surface);
+            let Course { position, tangent, .. } = scout.course;
+            scout.path = scout.path + arrival.path + (position - arrival.position).dot(tangent);
         });
         arrival.arrived
     }
@@ -173,10 +196,9 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
     fn innovation(
         &self,
         surface: &Surface<A>,
-        hit: &Hit<A>,
+        mut reading: Reading<A>,
         state: &Estimate<A, Factors<A>>,
     ) -> Innovation<A> {
-        let mut reading = self.port.reading(hit.reading);
         let (drift, variance) = (reading.values[0], reading.variances[0]);
         (reading.values[0], reading.variances[0]) = (surface.is_line() & reading.measures(0))
             .select((self.real(0.0), drift.mul_add(drift, variance)), (drift, variance));

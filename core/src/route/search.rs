@@ -1,18 +1,15 @@
 //! The surfaces that are near a piece of a track: see [`geometry`](crate::geometry).
 
+use super::leg::{Leg, OwnSurfaces};
 use super::piece::Piece;
-use super::trace::Leg;
 use super::{Port, Router};
-use crate::algebra::{Algebra, Mask, Real};
+use crate::algebra::{Algebra, Mask, Real, Record};
 use crate::geometry::{Grid, Ladder, MAX_ROWS, NODE_ROWS, Node, Rung, SHELL_ROWS, Shell, bearing};
 use crate::itinerary::MAX_STEPS;
 use crate::linear::Vector3;
 use crate::{each, isolated, proceed, record, when};
 
-/// A hit that is nearer than this to a crossing of its own surface, in mm, is that crossing.
-pub(super) const NEAR: f64 = 30.0;
-
-/// The shells that are still to be searched. Each is an address, or 0.
+/// The shells that are still to be looked at. Each is an address, or 0.
 #[derive(Clone, Copy)]
 struct Pending<A: Algebra> {
     barrel: Real<A>,
@@ -27,6 +24,21 @@ impl<A: Algebra> Pending<A> {
         (self.barrel + self.endcap + self.thick).gt(0.0)
     }
 }
+
+/// The next shell of each sort that a piece enters. Taking them in pairs keeps the lanes in step,
+/// in whatever order each meets them.
+#[derive(Clone, Copy)]
+struct Entered<A: Algebra> {
+    /// The surface of a shell that has only one, or 0.
+    single: Real<A>,
+    /// The address of a shell that has a grid, or 0.
+    gridded: Real<A>,
+    /// That shell's levels.
+    levels: [Real<A>; 2],
+    /// Whether it is a barrel.
+    barrel: Mask<A>,
+}
+record!(Entered { single, gridded, levels, barrel });
 
 /// The shell of `rung`, unless it lies all above `level`.
 #[inline(always)]
@@ -57,37 +69,59 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
             endcap: up_to(&self.rung(&constants.endcaps, heights[0]), heights[1]),
             thick: constants.thick_shell,
         };
-        let start = (stops, pending);
-        proceed!(MAX_ROWS, active & pending.any(), start, |going, (stops, mut pending)| {
+        proceed!(MAX_ROWS, active & pending.any(), (stops, pending), |going, (stops, pending)| {
+            let (Entered { single, gridded, levels: [low, high], barrel }, pending) =
+                self.next_shells(pending, [radii, heights], going);
+            let (any, whole) = (going & single.gt(0.0), [a.real(-1.0), a.real(2.0)]);
+            let stops = when!(any, stops, self.meet(leg, piece, single, whole, stops, any));
+            let any = going & gridded.gt(0.0);
+            let stops = when!(any, stops, {
+                let level = barrel.select(r2, z);
+                let sense = level.to - level.from;
+                let (entry, exit) = sense.gt(0.0).select((low, high), (high, low));
+                let inside = [level.passes(calls, entry, sense), level.passes(calls, exit, sense)];
+                // A piece that hardly changes its level may be inside from end to end.
+                let inside =
+                    (level.turns() | sense.equals(0.0)).select([a.real(0.0), a.real(1.0)], inside);
+                let grid = self.port.fetch(gridded + (SHELL_ROWS / 2) as f64);
+                isolated!(a, self.search_grid(leg, piece, (&grid, barrel), inside, stops, any))
+            });
+            ((stops, pending), pending.any())
+        })
+        .0
+    }
+
+    /// Climbs the ladders for a piece that spans these `radii` and `heights`, until a shell is entered
+    /// for which the pair has no room. Also returns the shells from that one on.
+    #[inline(always)]
+    fn next_shells(
+        &self,
+        pending: Pending<A>,
+        [radii, heights]: [[Real<A>; 2]; 2],
+        active: Mask<A>,
+    ) -> (Entered<A>, Pending<A>) {
+        let start = (Entered::zero(self.math.algebra), pending);
+        proceed!(MAX_ROWS, active, start, |_, (mut entered, pending)| {
             let barrel = pending.barrel.gt(0.0);
             let endcap = !barrel & pending.endcap.gt(0.0);
             let address = barrel.pick(pending.barrel, endcap.pick(pending.endcap, pending.thick));
             let shell: Shell<A> = self.port.fetch(address);
             let (levels, extent) = barrel.select((radii, heights), (heights, radii));
             let next = up_to(&shell.above, levels[1]);
-            pending.barrel = barrel.pick(next, 0.0);
-            pending.endcap = barrel.pick(pending.endcap, next);
-            pending.thick = (barrel | endcap).pick(pending.thick, 0.0);
+            let rest = Pending {
+                barrel: barrel.pick(next, 0.0),
+                endcap: barrel.pick(pending.endcap, next),
+                thick: (barrel | endcap).pick(pending.thick, 0.0),
+            };
 
-            let met = going & overlap(levels, shell.levels) & overlap(extent, shell.extent);
-            let (single, whole) = (met & shell.only.gt(0.0), [a.real(-1.0), a.real(2.0)]);
-            let stops =
-                when!(single, stops, self.meet(leg, piece, shell.only, whole, stops, single));
-            let several = met & !single;
-            let stops = when!(several, stops, {
-                let level = barrel.select(r2, z);
-                let (sense, [low, high]) = (level.to - level.from, shell.levels);
-                let (entry, exit) = sense.gt(0.0).select((low, high), (high, low));
-                let inside = [level.passes(calls, entry, sense), level.passes(calls, exit, sense)];
-                // A piece that hardly changes its level may be inside from end to end.
-                let inside =
-                    (level.turns() | sense.equals(0.0)).select([a.real(0.0), a.real(1.0)], inside);
-                let grid = self.port.fetch(address + (SHELL_ROWS / 2) as f64);
-                isolated!(a, self.search_grid(leg, piece, (&grid, barrel), inside, stops, several))
-            });
-            ((stops, pending), pending.any())
+            let met = overlap(levels, shell.levels) & overlap(extent, shell.extent);
+            let single = shell.only.gt(0.0);
+            let waits = met & single.pick(entered.single, entered.gridded).gt(0.0);
+            entered.single = (met & !waits & single).pick(shell.only, entered.single);
+            let gridded = Entered { gridded: address, levels: shell.levels, barrel, ..entered };
+            let entered = (met & !waits & !single).select(gridded, entered);
+            ((entered, waits.select(pending, rest)), !waits & rest.any())
         })
-        .0
     }
 
     #[inline(always)]
@@ -128,7 +162,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
                 .velocity(f)
                 .abs()
                 .mul_add(stride * 0.5, { piece.bow.abs() * (stride.squared() * 0.25) });
-            let own = self.own_surfaces(leg, middle.path);
+            let own = leg.own_surfaces(middle.path);
             let (region, root) =
                 ([middle.point - half, middle.point + half], self.port.fetch(grid.cells + cell));
             let (found, next) = self.next_leaf(root, &region, own, going);
@@ -142,16 +176,6 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         })
     }
 
-    /// The surfaces of the leg's hits, if those are near `path`, or else 0.
-    #[inline(always)]
-    pub(super) fn own_surfaces(&self, leg: &Leg<A>, path: Real<A>) -> [Real<A>; 2] {
-        let [last, next] = &leg.hits;
-        [
-            (last.path - path).abs().lt(NEAR).pick(last.surface, 0.0),
-            (next.path - path).abs().lt(NEAR).pick(next.surface, 0.0),
-        ]
-    }
-
     /// Walks a tree from `node` to the next surface, other than the `own` ones, whose box touches
     /// `region`. Returns that surface or 0, and the node to go on from.
     #[inline(always)]
@@ -159,7 +183,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         &self,
         node: Real<A>,
         [low, high]: &[Vector3<A>; 2],
-        own: [Real<A>; 2],
+        own: OwnSurfaces<A>,
         active: Mask<A>,
     ) -> (Real<A>, Real<A>) {
         isolated!(self.math.algebra, {
@@ -169,8 +193,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
                     & overlap([low.y, high.y], [node.low.y, node.high.y])
                     & overlap([low.z, high.z], [node.low.z, node.high.z]);
                 let descend = touches & node.surface.equals(0.0);
-                let other = !node.surface.equals(own[0]) & !node.surface.equals(own[1]);
-                let found = (touches & other).pick(node.surface, 0.0);
+                let found = (touches & !own.include(node.surface)).pick(node.surface, 0.0);
                 let next = descend.pick(address + NODE_ROWS as f64, node.next);
                 ((found, next), found.equals(0.0) & next.gt(0.0))
             })

@@ -31,8 +31,6 @@ pub(super) struct Start<A: Algebra> {
     pub seed: Seed<A>,
     /// The path at the perigee.
     pub perigee: Real<A>,
-    /// The lanes that have a measurement on a wire.
-    pub wires: Mask<A>,
 }
 
 impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
@@ -90,7 +88,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
             Seed { path, source: a.real(Source::Given.code()), ..self.port.given_seed() }
         });
         let seed = when!(!seeded, seed, self.seed_on(&first, &course, guidance.assumed));
-        Start { seed, perigee: self.perigee(guidance, going), wires: guidance.wires }
+        Start { seed, perigee: self.perigee(guidance, going) }
     }
 
     /// `course` as a seed on the surface of the `first` hit.

@@ -2,13 +2,14 @@
 
 use super::course::Course;
 use super::hits::{Hit, Quality};
+use super::leg::Leg;
 use super::piece::{Piece, Waypoint};
 use super::seed::Start;
 use super::{Guidance, List, Port, Router};
 use crate::algebra::{Algebra, Mask, Real};
 use crate::geometry::{Element, PERIGEE};
 use crate::itinerary::{MAX_STEPS, Stop};
-use crate::{each, isolated, proceed, when};
+use crate::{isolated, proceed, when};
 
 /// The angle that one piece may turn by, in radians.
 const PIECE: f64 = 0.3;
@@ -19,22 +20,11 @@ const SHORTEST_PIECE: f64 = 5.0;
 
 /// A leg goes on beyond its hit by this many mm, and by at most this share of its length. That
 /// mostly takes it out of the hit's shell, which is then searched once and not twice.
-const OVERSHOOT: [f64; 2] = [15.0, 0.25];
+const OVERSHOOT: [f64; 2] = [25.0, 0.35];
 
 /// No material is looked for farther than this from the hits, in mm. A track that is nearly
 /// parallel to the beam line may have its perigee kilometres away.
 const HORIZON: f64 = 5e4;
-
-/// The way to one hit.
-pub(super) struct Leg<'a, A: Algebra> {
-    pub guidance: &'a Guidance<A>,
-    /// The row of the hit that it leads to.
-    pub row: Real<A>,
-    /// The hit that it comes from, and that one. On the way to the first they are the same.
-    pub hits: [Hit<A>; 2],
-    /// The track at the hit that it comes from.
-    course: Course<A>,
-}
 
 impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
     /// Lists the hits, the perigee, and all that is crossed from the seed or the perigee on, in no
@@ -62,29 +52,41 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
 
         // One more leg leads to a perigee that lies beyond the last hit.
         let beyond = start.perigee.gt(self.hit(hits - 1.0).path);
-        let legs = zero..hits + beyond.pick(1.0, 0.0);
-        let (stops, ..) =
-            each!(legs, active, (stops, here, first), |row, going, (stops, here, last)| {
-                let (measured, mut hit) = (row.lt(hits), self.hit(row.min(hits - 1.0)));
-                let course = self.course_at(guidance, (row - 1.0).max(0.0), &last);
-                hit.path = hit.path.max(last.path);
-                let stop = self.stop_at(&hit, &course);
-                let stops = self.add(stops, going & measured, &stop);
-
-                let target = when!(!measured, Waypoint { point: hit.point, path: hit.path }, {
-                    let distance = (start.perigee - hit.path).min(HORIZON);
-                    Waypoint {
-                        point: self.position_after(&course, distance),
-                        path: hit.path + distance,
-                    }
-                });
-                let shortest = (row + 1.0).lt(hits).pick(SHORTEST_PIECE, 0.0);
-                let leg = Leg { guidance, row, hits: [last, hit], course };
-                let far = going & (target.path - here.path).gt(shortest);
-                let (stops, here) = self.follow(&leg, stops, here, target, far);
-                (stops, here, hit)
+        let last_row = beyond.pick(hits, hits - 1.0);
+        let state = (stops, here, Leg::before(first, guidance.scouted));
+        proceed!(MAX_STEPS + 1, active, state, |going, (stops, here, leg)| {
+            let (stops, leg) = self.next_leg(guidance, leg, here.path, stops, going);
+            let course = self.course_at(guidance, (leg.row - 1.0).max(0.0), &leg.from);
+            let Hit { point, path, .. } = leg.to;
+            let target = when!(leg.row.ge(hits), Waypoint { point, path }, {
+                let distance = (start.perigee - path).min(HORIZON);
+                Waypoint { point: self.position_after(&course, distance), path: path + distance }
             });
-        stops
+            let ahead = going & target.path.gt(here.path);
+            let (stops, here) = self.follow((&leg, &course), stops, here, target, ahead);
+            ((stops, here, leg), leg.row.lt(last_row))
+        })
+        .0
+    }
+
+    /// Goes on from `leg` to the next one that ends well beyond `path`, or else to the last, and adds
+    /// the hits on the way to a list of so many `stops`. Returns their new number too.
+    #[inline(always)]
+    fn next_leg(
+        &self,
+        guidance: &Guidance<A>,
+        leg: Leg<A>,
+        path: Real<A>,
+        stops: Real<A>,
+        active: Mask<A>,
+    ) -> (Real<A>, Leg<A>) {
+        let last = self.request.hits - 1.0;
+        proceed!(MAX_STEPS, active, (stops, leg), |going, (stops, leg)| {
+            let leg = leg.followed_by(self.hit((leg.row + 2.0).min(last)));
+            let stop = self.stop_at(guidance, leg.row, &leg.to);
+            let stops = self.add(stops, going & leg.row.le(last), &stop);
+            ((stops, leg), leg.row.lt(last) & (leg.to.path - path).le(SHORTEST_PIECE))
+        })
     }
 
     /// Adds `stop` to a list of so many `stops`, and returns their new number.
@@ -95,13 +97,14 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
     }
 
     #[inline(always)]
-    fn stop_at(&self, hit: &Hit<A>, course: &Course<A>) -> Stop<A> {
+    fn stop_at(&self, guidance: &Guidance<A>, row: Real<A>, hit: &Hit<A>) -> Stop<A> {
         let material = self.material_of(hit.surface);
         let slab = when!(material.lt(0.0), material, {
             let pixel = hit.is_at_least(Quality::Pixel);
             let local = when!(!pixel, self.port.reading(hit.reading).values, {
                 let Element { surface, .. } = self.element(hit.surface);
-                surface.locate(self.math, hit.point, course.tangent, !pixel).local
+                let tangent = self.course_at(guidance, row, hit).tangent;
+                surface.locate(self.math, hit.point, tangent, !pixel).local
             });
             self.slab_in_map(-material, local)
         });
@@ -109,17 +112,17 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
     }
 
     /// Goes from `here` to a little beyond `target`, piece by piece. Returns the number of stops,
-    /// and where it has got to.
+    /// and where it has got to. `course` is the track at the hit that `leg` comes from.
     #[inline(always)]
     fn follow(
         &self,
-        leg: &Leg<A>,
+        (leg, course): (&Leg<A>, &Course<A>),
         stops: Real<A>,
         here: Waypoint<A>,
         target: Waypoint<A>,
         active: Mask<A>,
     ) -> (Real<A>, Waypoint<A>) {
-        let (calls, rate) = (self.calls(), self.rate(leg.course.qop));
+        let (calls, rate) = (self.calls(), self.rate(course.qop));
         proceed!(MAX_STEPS, active, (stops, here), |going, (stops, here)| {
             let length = target.path - here.path;
             let pieces = (length * rate.abs() * (1.0 / PIECE)).floor() + 1.0;
@@ -127,7 +130,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
             let to = when!(
                 long,
                 target,
-                self.towards(leg, &target, here.path + calls.div(length, pieces))
+                self.towards(leg, course, &target, here.path + calls.div(length, pieces))
             );
             let piece = Piece::new(here, to, self.constants.field.axis, rate);
             let further = calls.div(OVERSHOOT[0], length).min(OVERSHOOT[1]);
@@ -145,10 +148,16 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
 
     /// The point of a long leg at `path`. It is on the leg's helix, moved so as to meet `target`.
     #[inline(always)]
-    fn towards(&self, leg: &Leg<A>, target: &Waypoint<A>, path: Real<A>) -> Waypoint<A> {
-        let (part, whole) = (path - leg.hits[0].path, target.path - leg.hits[0].path);
-        let miss = target.point - self.position_after(&leg.course, whole);
+    fn towards(
+        &self,
+        leg: &Leg<A>,
+        course: &Course<A>,
+        target: &Waypoint<A>,
+        path: Real<A>,
+    ) -> Waypoint<A> {
+        let (part, whole) = (path - leg.from.path, target.path - leg.from.path);
+        let miss = target.point - self.position_after(course, whole);
         let share = whole.gt(0.0).pick(self.calls().div(part, whole), 0.0);
-        Waypoint { point: miss.mul_add(share, self.position_after(&leg.course, part)), path }
+        Waypoint { point: miss.mul_add(share, self.position_after(course, part)), path }
     }
 }

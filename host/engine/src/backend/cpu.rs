@@ -2,7 +2,6 @@
 
 use helixfit_core::algebra::{Emulator, Lanes, Rounded, Widths};
 use helixfit_core::batch::{self, Attempt, GROUP, Lists, Stage, Work};
-use helixfit_core::fit::Plan;
 use helixfit_core::math::Math;
 use helixfit_core::profile::Profile;
 use helixfit_cpu::{Precision, Unit};
@@ -10,9 +9,8 @@ use helixfit_cpu::{Precision, Unit};
 use super::processor::{Processor, Session, Traits};
 use crate::Error;
 
-/// The stops of one attempt, so that its lists stay within a few megabytes. With states, each stop
-/// takes ten times as much.
-const MOST_STOPS: usize = 1 << 17;
+/// The stops of one attempt, so that the fit finds them and their surfaces still in the cache.
+const MOST_STOPS: usize = 1 << 14;
 
 /// `run` runs one stage.
 struct Cpu<R> {
@@ -76,8 +74,7 @@ impl<F, R: Fn(Stage, Work<F>, &mut Lists<F>) + Send + Sync> Processor<F> for Cpu
     }
 
     fn room(&self, attempt: &Attempt) -> Result<usize, Error> {
-        let stops = if attempt.plan == Plan::WithStates { MOST_STOPS / 8 } else { MOST_STOPS };
-        Ok((stops / attempt.capacity).next_multiple_of(GROUP))
+        Ok((MOST_STOPS / attempt.capacity).next_multiple_of(GROUP))
     }
 
     fn traits(&self) -> &Traits {

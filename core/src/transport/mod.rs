@@ -1,5 +1,9 @@
 //! From bound parameters on one surface to those on the next, with the Jacobian.
 
+mod detour;
+
+pub use detour::transport_to_hit;
+
 use crate::algebra::{Algebra, Mask, Part, Real, Record};
 use crate::linear::{Jacobian, Vector3, Vector5, array};
 use crate::math::Math;
@@ -43,6 +47,7 @@ pub struct Arrival<A: Algebra> {
     /// The derivative of the parameters by those at departure, with the change of path length.
     pub jacobian: Jacobian<A>,
 }
+record!(Arrival { arrived, path, parameters, rounding, position, chart, jacobian });
 
 impl<A: Algebra> Departure<A> {
     /// The track with these parameters on `surface`.

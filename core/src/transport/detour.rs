@@ -1,0 +1,53 @@
+//! Reaching a measured surface that the reference trajectory narrowly misses.
+//!
+//! A particle that grazed a surface has left a hit there, but a trajectory that is a little off may
+//! turn back just short of it. Such a trajectory is moved as a whole, so that it passes through the
+//! hit. The filter is linear about whichever trajectory it is given, so it only needs to know by how
+//! much that was.
+
+use super::{Arrival, Departure, Projection, transport};
+use crate::algebra::{Algebra, Record};
+use crate::itinerary::Reading;
+use crate::linear::{Vector5, array};
+use crate::math::Math;
+use crate::parameters::QOP;
+use crate::stepper::{Curve, Field, Goal, Helix};
+use crate::{isolated, when};
+
+/// A trajectory is moved by at most this share of its path, plus so many mm.
+const FARTHEST: [f64; 2] = [0.1, 5.0];
+
+/// [`transport`] to a surface that has this `reading`, if any. Also returns where the trajectory
+/// would be had it not been moved, less where it arrives.
+#[inline(always)]
+pub fn transport_to_hit<A: Algebra>(
+    math: Math<A>,
+    field: &Field<A>,
+    from: &Departure<A>,
+    goal: Goal<A>,
+    reading: &Reading<A>,
+) -> (Arrival<A>, Vector5<A>) {
+    let (a, surface, everywhere) = (math.algebra, goal.surface, math.algebra.mask(true));
+    let arrival = transport(math, field, from, goal, everywhere);
+    let missed = goal.active & reading.exists() & !arrival.arrived;
+    when!(missed, (arrival, Vector5::zero(a)), {
+        isolated!(a, {
+            let (tangent, qop) = (from.direction.tangent(), from.parameters[QOP]);
+            let end = Helix::new(math, field, from.position, tangent, qop).at(goal.path);
+            let near = surface.locate(math, end.position, end.tangent, missed).local;
+            let local = array!(a, 2, |k| reading.measures(k).pick(reading.values[k], near[k]));
+            let hit = surface.place(math, local, end.tangent).0;
+
+            let shift = hit - end.position;
+            let farthest = goal.path.abs().mul_add(FARTHEST[0], FARTHEST[1]);
+            let active = missed & shift.dot(shift).le(farthest.squared());
+            let moved = Departure { position: from.position + shift, ..*from };
+            let arrival = transport(math, field, &moved, Goal { active, ..goal }, everywhere);
+
+            let there = surface.locate(math, hit, end.tangent, a.mask(false));
+            let [loc0, loc1, phi, theta] =
+                Projection::new(math, &end, &there).of_shift(end.position - hit);
+            (arrival, [loc0, loc1, phi, theta, a.real(0.0)].into())
+        })
+    })
+}
