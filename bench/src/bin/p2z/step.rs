@@ -19,7 +19,7 @@ pub const BZ: f64 = 3.8;
 pub struct State<A: Algebra> {
     pub z: Real<A>,
     pub parameters: Vector5<A>,
-    pub covariance: Factors<A, 0>,
+    pub covariance: Factors<A>,
 }
 record!(State { z, parameters, covariance });
 
@@ -48,12 +48,12 @@ pub fn step<A: Algebra>(math: Math<A>, track: State<A>, hit: Hit<A>) -> State<A>
     let there = transport(math, &field, &from, goal, a.mask(false));
 
     let (mut covariance, x) = (track.covariance, there.parameters);
-    Stable::transport(math, &mut covariance, &there.jacobian);
+    Stable::transport(math, &mut covariance, None, &there.jacobian);
     let innovation = Innovation {
         residual: [hit.position[0] - x[LOC0], hit.position[1] - x[LOC1]],
         weight: [calls.recip(hit.variance[0]), calls.recip(hit.variance[1])],
     };
-    let update = Stable::update(math, Site::Filter, &mut covariance, &innovation);
+    let update = Stable::update(math, Site::Filter, &mut covariance, None, &innovation);
     State { z: hit.z, parameters: x + update.correction, covariance }
 }
 
