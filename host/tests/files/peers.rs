@@ -117,8 +117,9 @@ fn each_stage_of_acts_has_a_seed_in_its_parameters_for_every_track() {
         let (_, tracks) = read(&source.with_seeds(seeds));
         assert_eq!(tracks.len(), count);
         for track in tracks {
-            let (seed, momentum) = (track.seed.unwrap().parameters, track.truth.unwrap().momentum);
-            assert!((seed[4].abs() * momentum.norm() - 1.0).abs() < 0.1, "{stage} {}", track.id);
+            let (seed, momentum) = (track.seed.unwrap(), track.truth.unwrap().momentum.norm());
+            let pull = (seed.parameters[4].abs() - 1.0 / momentum) / seed.variances[4].sqrt();
+            assert!(pull.abs() < 4.0, "{stage} {}: {pull}", track.id);
         }
     }
 }

@@ -213,8 +213,9 @@ fn the_results_of_acts_and_traccc_are_read_as_they_were_written() {
     assert!(document["tracks"] == 600 && p99(&document["backends"][0], "qop") < 1e-3);
 
     let toy = format!("{SHARED}/traccc/toy");
+    // traccc propagates again on its way back, so it too ends linearised about a fitted track.
     folder.ok(&format!(
-        "fit {toy} --bz 2 --seeds {toy}/traccc-seeds.csv --inflate 1000 -o traccc.csv"
+        "fit {toy} --bz 2 --seeds {toy}/traccc-seeds.csv --inflate 1000 --passes 2 -o traccc.csv"
     ));
     let document =
         folder.document(&format!("judge {toy}/traccc-fit.csv traccc.csv --events {toy} --bz 2"));
