@@ -161,7 +161,11 @@ impl Quality {
 
     /// What shows that the model does not describe these tracks, if anything does.
     pub fn misfit(&self) -> Option<String> {
-        self.wrong_momenta().or_else(|| self.soundness().fault())
+        // Stiff tracks fit well in any field, and can keep the median low.
+        let (absurd, fitted) = (self.absurd, self.fitted);
+        let many_absurd = (5 * absurd > fitted.max(10))
+            .then(|| format!("{absurd} of {fitted} fits have an absurd χ²"));
+        self.wrong_momenta().or_else(|| self.soundness().fault()).or(many_absurd)
     }
 
     /// What the user should look into.
