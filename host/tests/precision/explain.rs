@@ -79,6 +79,19 @@ fn the_text_has_no_rows_of_noise_and_says_what_to_change_in_cuda() {
 }
 
 #[test]
+fn a_gain_within_the_error_of_the_percentile_is_not_advised() {
+    let mut explanation = explained("cpu-f32:traccc", 100.0);
+    assert!((0.01..0.9).contains(&explanation.whole.error), "{:?}", explanation.whole);
+    let mut is_advised = |error: f64| {
+        (explanation.whole.shift, explanation.whole.error) = (0.10, error);
+        let swap = explanation.swaps.iter_mut().find(|swap| swap.setting == "route=f64").unwrap();
+        (swap.effect.shift, swap.effect.error) = (0.07, error);
+        explanation_text(&explanation).contains("Use double to make the seed")
+    };
+    assert_eq!([is_advised(0.02), is_advised(0.1)], [true, false]);
+}
+
+#[test]
 fn a_course_names_its_surfaces_by_volume_layer_and_position() {
     let text = course_text(&followed("cpu-f32", 1)[0], &TRACKER);
     let named =

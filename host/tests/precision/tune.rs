@@ -1,5 +1,6 @@
 use helixfit::event::Track;
 use helixfit::{Options, Tracks};
+use helixfit_core::profile::{Family, Site};
 use helixfit_report::{tuning_json, tuning_text};
 use helixfit_study::compare::Comparer;
 use helixfit_study::shifts::Verdict;
@@ -35,6 +36,9 @@ fn a_tolerance_that_fast_math_misses_keeps_some_sites_exact() {
     let tuning = tuned(&tracks, tolerance);
     let choice = tuning.choice().unwrap();
     assert!(choice.cost < tuning.exact.cost);
+    // Division does no harm, so there is no reason to keep it exact at any site.
+    let profile = choice.spec.profile();
+    assert!(Site::with(Family::Div).all(|site| profile.is_approximate(Family::Div, site)));
     assert_eq!(verdict(&choice.spec.to_string(), &tracks, tolerance), Verdict::Pass);
 }
 

@@ -7,7 +7,8 @@ use super::twin;
 use crate::text::{Table, figure, list, paragraph, significant, wrapped};
 use crate::{cuda_advice, vocabulary};
 
-/// Two shifts within this factor of each other may differ by the luck of rounding alone.
+/// Two shifts within this factor of each other may differ by the luck of rounding alone. Twice their
+/// errors come on top.
 const NOTICEABLE: f64 = 1.25;
 
 /// A part matters if it gives this share of the shift of all parts by itself.
@@ -30,7 +31,8 @@ pub fn explanation_text(explanation: &Explanation) -> String {
     blocks.extend(swaps_table(explanation));
     blocks.push(paragraph(
         "Each figure is a shift at the perigee, in units of the fit's own uncertainty σ. It is the \
-         size that 99% of the tracks stay within, for the parameter that moves most.",
+         size that 99% of the tracks stay within, for the parameter that moves most. A pT in the \
+         verdict is the fitted one, which scatters widely for the stiffest tracks.",
     ));
     blocks.extend(worst_tracks(explanation));
     blocks.join("\n")
@@ -60,7 +62,8 @@ fn swaps(explanation: &Explanation) -> impl Iterator<Item = &Swap> {
 }
 
 fn exceeds(effect: &Effect, other: &Effect) -> bool {
-    effect.shift > NOTICEABLE * other.shift || effect.astray() > 2 * other.astray() + Effect::FEW
+    let factor = NOTICEABLE + 2.0 * effect.error.hypot(other.error);
+    effect.shift > factor * other.shift || effect.astray() > 2 * other.astray() + Effect::FEW
 }
 
 /// What the short significands of its format are called.

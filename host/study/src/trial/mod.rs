@@ -24,6 +24,10 @@ pub struct Effect {
     /// The 99th percentile of the shift in σ, for the parameter that moves most. It is infinite if
     /// every track is lost.
     pub shift: f64,
+    /// Its relative error, since it rests on few tracks. That is taken from the lower end of its 68%
+    /// interval, as the upper end is often a single wild track.
+    #[serde(skip)]
+    pub error: f64,
     /// That parameter.
     pub parameter: &'static str,
     /// The tracks that the reference fits and this spec does not.
@@ -57,11 +61,18 @@ impl Trial {
     pub fn effect(&self) -> Effect {
         let (sizes, lost) = (self.shifts.overall().size, self.shifts.lost);
         let without_tracks = if lost > 0 { f64::INFINITY } else { 0.0 };
-        let figures = sizes.iter().map(|size| size.p99().unwrap_or(without_tracks)).zip(NAMES);
-        let (shift, parameter) =
-            figures.max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are five parameters");
-        let route_flips = self.shifts.route_flips;
-        Effect { spec: self.spec.to_string(), shift, parameter, lost, route_flips }
+        let figures = sizes.iter().map(|size| size.p99().unwrap_or(without_tracks)).enumerate();
+        let (worst, shift) =
+            figures.max_by(|a, b| a.1.total_cmp(&b.1)).expect("there are five parameters");
+        let lower_end = sizes[worst].interval(0.99).map(|[low, _]| low).filter(|_| shift > 0.0);
+        Effect {
+            spec: self.spec.to_string(),
+            shift,
+            error: lower_end.map_or(0.0, |low| 1.0 - low / shift),
+            parameter: NAMES[worst],
+            lost,
+            route_flips: self.shifts.route_flips,
+        }
     }
 
     /// Takes in the same spec's trial on other tracks.

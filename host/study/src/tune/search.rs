@@ -3,7 +3,7 @@
 //! It rests on two rules that hold closely but not strictly: an approximation never makes a kernel
 //! dearer, and never makes a fit better.
 
-use helixfit_core::profile::{CombineKind, FilterKind, Profile, StepperKind};
+use helixfit_core::profile::{CombineKind, Family, FilterKind, Profile, StepperKind};
 use rayon::prelude::*;
 
 use super::Candidate;
@@ -58,23 +58,38 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// Adds approximations to `profile` one at a time, the greatest saving first, and keeps each
-    /// that still passes.
-    pub fn approximate(&mut self, mut profile: Profile) -> Result<(), Error> {
-        if !self.passes(profile)? {
-            return Ok(());
-        }
-        let (meter, switches) = (&self.meter, Vec::from_iter(Switch::all()));
-        let exact = meter.instructions(&profile);
-        let saving = |switch: Switch| (exact - meter.instructions(&switch.on(profile)), switch);
-        let mut savings: Vec<_> = switches.into_par_iter().map(saving).collect();
-        savings.sort_by(|a, b| b.0.total_cmp(&a.0));
-        for (_, switch) in savings.into_iter().filter(|&(saving, _)| saving > 0.0) {
-            if self.passes(switch.on(profile))? {
-                profile = switch.on(profile);
-            }
+    /// Adds approximations to `profile`, and keeps each that still passes. It tries whole families
+    /// first, since a compiler has a flag for those, and then single sites of the others.
+    pub fn approximate(&mut self, profile: Profile) -> Result<(), Error> {
+        if self.passes(profile)? {
+            let profile = self.add_greedily(profile, &Family::ALL, |family, mut profile| {
+                profile.set_everywhere(family, true);
+                profile
+            })?;
+            let left = Vec::from_iter(Switch::all().filter(|switch| !switch.is_on(&profile)));
+            self.add_greedily(profile, &left, Switch::on)?;
         }
         Ok(())
+    }
+
+    /// `profile` with those of the `steps` that pass, taken in the order of their savings.
+    fn add_greedily<S: Copy + Send + Sync>(
+        &mut self,
+        mut profile: Profile,
+        steps: &[S],
+        take: fn(S, Profile) -> Profile,
+    ) -> Result<Profile, Error> {
+        let meter = &self.meter;
+        let before = meter.instructions(&profile);
+        let saving = |&step| (before - meter.instructions(&take(step, profile)), step);
+        let mut savings: Vec<_> = steps.par_iter().map(saving).collect();
+        savings.sort_by(|a, b| b.0.total_cmp(&a.0));
+        for (_, step) in savings.into_iter().filter(|&(saving, _)| saving > 0.0) {
+            if self.passes(take(step, profile))? {
+                profile = take(step, profile);
+            }
+        }
+        Ok(profile)
     }
 
     fn passes(&mut self, profile: Profile) -> Result<bool, Error> {
