@@ -13,6 +13,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! This crate prints kernels, launches them and models their cost. It must not know of detectors, of
+//! the files of events, or of what a kernel computes.
+//!
 //! Only opening a card and launching need the cargo feature `cuda`.
 
 pub mod audit;

@@ -24,8 +24,10 @@
 //! | fit, and read the result | [`Fitter`], [`Options`], [`Fit`] |
 //! | fit many tracks at full speed | [`Tracks`], [`Fitter::fit_columns`], [`Fits`] |
 //!
-//! What these pages show is kept from release to release. The physics is in `helixfit-core`. Units
-//! are mm, GeV, radians and tesla.
+//! What these pages show is kept from release to release. Units are mm, GeV, radians and tesla.
+//!
+//! This crate only gathers the public items of the crates beneath it, and holds the command line. It
+//! must not know how any work is done. The physics is in `helixfit-core`.
 
 pub use helixfit_engine::{Error, Fit, Fitter, Options, Spec, Status};
 pub use helixfit_model::fits::Fits;
