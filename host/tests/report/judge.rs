@@ -62,6 +62,22 @@ fn tables_in_any_order_get_the_figures_of_compare() {
 }
 
 #[test]
+fn a_pass_for_want_of_tracks_is_not_called_a_match() {
+    let folder = fitted(150);
+    edit(&folder, "moved.csv", |rows| {
+        let mut cells: Vec<_> = rows[0].split(',').map(String::from).collect();
+        let [loc0, variance] = [7, 12].map(|column| cells[column].parse::<f64>().unwrap());
+        cells[7] = (loc0 + 0.5 * variance.sqrt()).to_string();
+        rows[0] = cells.join(",");
+    });
+    let document = folder.document("judge double.csv moved.csv --check");
+    let conclusion = document["conclusion"].as_str().unwrap();
+    let expected = "moved.csv passes at a tolerance of 0.1 σ. moved.csv: it shifts by 0.50 σ in one \
+                    bin of pT, and passes only because too few tracks show that shift.";
+    assert!(conclusion.starts_with(expected), "{conclusion}");
+}
+
+#[test]
 fn shards_of_tables_merge_into_the_whole() {
     let folder = fitted(2100);
     let whole = folder.document("judge double.csv float.csv");

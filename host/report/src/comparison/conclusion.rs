@@ -36,7 +36,8 @@ impl Conclusion {
         let findings = match comparison.tables {
             _ if groups.iter().all(|group| group.all("inconclusive")) => Vec::new(),
             Some(_) => {
-                judged.rows.iter().map(|(row, it)| (row.spec.clone(), on_table(row, it))).collect()
+                let rows = judged.rows.iter();
+                rows.map(|(row, it)| (row.spec.clone(), on_table(row, it, tolerance))).collect()
             }
             None => {
                 groups.iter().map(|group| (group.name.clone(), group.finding(tolerance))).collect()
@@ -85,9 +86,20 @@ struct Group<'a> {
     rows: Vec<&'a (&'a Row, Verdict)>,
 }
 
-fn on_table(row: &Row, verdict: &Verdict) -> String {
+/// Why a row can pass with a 99th percentile beyond the tolerance.
+const TOO_FEW: &str = "only because too few tracks show that shift";
+
+/// Whether a row passes although a thin bin of pT is beyond the `tolerance`.
+fn passes_for_want_of_tracks(row: &Row, verdict: &Verdict, tolerance: f64) -> bool {
+    *verdict == Verdict::Pass && row.shifts.worst_p99().is_some_and(|shift| shift > tolerance)
+}
+
+fn on_table(row: &Row, verdict: &Verdict, tolerance: f64) -> String {
     let shift = significant(row.shifts.worst_p99().unwrap_or(0.0), 2);
     match verdict {
+        _ if passes_for_want_of_tracks(row, verdict, tolerance) => {
+            format!("it shifts by {shift} σ in one bin of pT, and passes {TOO_FEW}.")
+        }
         Verdict::Pass => {
             format!("it matches the reference, with 99% of its tracks within {shift} σ.")
         }
@@ -103,28 +115,33 @@ fn headline(judged: &Judged, groups: &[Group]) -> String {
     let wholly = |name| -> Vec<_> {
         groups.iter().filter(|group| group.all(name)).map(|group| group.name.clone()).collect()
     };
-    let (passed, within) =
-        (count("pass"), format!("within {tolerance} σ of {}", judged.reference().spec));
+    let is_unsure = rows.iter().any(|(row, it)| passes_for_want_of_tracks(row, it, tolerance));
+    let [stays, stay] = match is_unsure {
+        true => ["passes", "pass"].map(|verb| format!("{verb} at a tolerance of {tolerance} σ")),
+        false => ["stays", "stay"]
+            .map(|verb| format!("{verb} within {tolerance} σ of {}", judged.reference().spec)),
+    };
+    let passed = count("pass");
     let (good, bad) = (wholly("pass"), wholly("fail"));
     match rows[..] {
         [] => format!("No {kind} was compared."),
         [(_, Verdict::Inconclusive(reason)), ..] if count("inconclusive") == rows.len() => {
             format!("There is no verdict, since {reason}.")
         }
-        [(row, Verdict::Pass)] => format!("{} stays {within}.", row.spec),
+        [(row, Verdict::Pass)] => format!("{} {stays}.", row.spec),
         [(row, _)] => format!("{} fails at a tolerance of {tolerance} σ.", row.spec),
-        _ if passed == rows.len() => format!("Every {kind} stays {within}."),
+        _ if passed == rows.len() => format!("Every {kind} {stays}."),
         _ if count("fail") == rows.len() => {
             format!("Every {kind} fails at a tolerance of {tolerance} σ.")
         }
         _ if good.len() + bad.len() == groups.len() => format!(
-            "Every {kind} tried stays {within} in the {}; none does in our {} formulation.",
+            "Every {kind} tried {stays} in the {}; none does in our {} formulation.",
             list(&good) + agree(&good, " formulation", " formulations"),
             bad.join(" or "),
         ),
         _ => {
-            let stay = if passed == 1 { "stays" } else { "stay" };
-            format!("{passed} of {} {kind}s {stay} {within}.", rows.len())
+            let stay = if passed == 1 { stays } else { stay };
+            format!("{passed} of {} {kind}s {stay}.", rows.len())
         }
     }
 }
@@ -170,6 +187,9 @@ impl Group<'_> {
             let shift = row.shifts.worst_p99().unwrap_or(0.0);
             let said = |verbs: [&str; 2], rest: &str| verbs.map(|verb| format!("{verb}{rest}"));
             let predicate = match (verdict, row.shifts.onset(tolerance)) {
+                _ if passes_for_want_of_tracks(row, verdict, tolerance) => {
+                    said(["passes", "pass"], &format!(" {TOO_FEW}"))
+                }
                 (Verdict::Pass, _) => said(["matches", "match"], " f64"),
                 (Verdict::Inconclusive(reason), _) => {
                     return format!("there is no verdict, since {reason}.");
