@@ -28,6 +28,10 @@ pub const PERIGEE: usize = SURFACE_ROWS;
 /// The most rows of a geometry, so that single precision can count them.
 pub const MAX_ROWS: usize = 1 << 23;
 
+/// Routing places a track among wires no better than to their drift distances. So it lists every wire
+/// within this multiple of its reach, and leaves the choice to the fit.
+pub const WIRE_REACH: f64 = 1.6;
+
 /// A module or a piece of passive material.
 #[derive(Clone, Copy)]
 pub struct Element<A: Algebra> {

@@ -24,7 +24,7 @@ fn sqrt_and_div_switch_apart() {
 #[test]
 fn a_site_that_lacks_the_function_is_refused() {
     let error = "trig@filter=approx".parse::<Profile>().unwrap_err();
-    assert_eq!(error.allowed, ["direction", "helix", "surface"]);
+    assert_eq!(error.allowed, ["direction", "helix", "surface", "seed", "route"]);
 }
 
 fn any_setting() -> impl Strategy<Value = String> {

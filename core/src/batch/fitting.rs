@@ -10,6 +10,7 @@ use super::lanes::{Memory, Rows};
 use super::{Array, GROUP, give, take};
 use crate::algebra::{Float, Lanes, Mask, Places, Portable, Real, Record};
 use crate::fit::{Outcome, Port, Span, SurfaceState};
+use crate::geometry::{Bounds, Element};
 use crate::isolated;
 use crate::itinerary::{Constants, Itinerary, Reading, Verdict};
 use crate::material::Slab;
@@ -119,7 +120,7 @@ impl<'m, 'l, A: Lanes> Fitting<'m, 'l, A> {
         let links = &self.links[row.number as usize % 2];
         links.replace(Links {
             paths: fields[PATH],
-            surfaces: Memory::places::<Surface<A>>(geometry.len(), &whole[SURFACE], 1),
+            surfaces: Memory::places::<(Element<A>, Bounds<A>)>(geometry.len(), &whole[SURFACE], 1),
             slabs: Memory::places::<Slab<A>>(geometry.len(), &whole[SLAB], 1),
             readings: Memory::places::<Reading<A>>(readings.len(), &whole[READING], 1),
         });
@@ -211,6 +212,11 @@ impl<A: Lanes> Port<A> for Fitting<'_, '_, A> {
             *algebra,
             self.memory.gather_at(&work.tables.geometry, &self.links(row).surfaces, 1)
         )
+    }
+
+    #[inline(always)]
+    fn element(&self, row: Row) -> (Element<A>, Bounds<A>) {
+        self.memory.gather_at(&self.memory.work.tables.geometry, &self.links(row).surfaces, 1)
     }
 
     #[inline(always)]

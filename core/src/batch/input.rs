@@ -1,8 +1,10 @@
 //! The tracks that the kernels are given.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::{GROUP, append, narrow, rows};
 use crate::algebra::{Float, Portable};
-use crate::itinerary::{MAX_STEPS, Plan, Seed};
+use crate::itinerary::{MAX_STOPS, Plan, Seed};
 
 /// The measurements and the seeds of some tracks. Each array starts with an empty one.
 #[derive(Clone, Debug)]
@@ -16,7 +18,8 @@ pub struct Batch<F> {
 }
 
 /// Where one track is in a [`Batch`]. The default is no track.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Entry {
     /// The number of its first reading.
     pub first: u32,
@@ -26,13 +29,6 @@ pub struct Entry {
     pub seed: u32,
     /// 1 if its readings stand in the order of flight, and otherwise 0.
     pub ordered: u32,
-}
-
-impl Entry {
-    /// Its fields, in order.
-    pub fn words(self) -> [u32; 4] {
-        [self.first, self.hits, self.seed, self.ordered]
-    }
 }
 
 impl<F: Float> Default for Batch<F> {
@@ -87,16 +83,16 @@ impl Attempt {
     /// The first attempt at tracks of so many `hits`, still without them. Detectors have one or two
     /// passive surfaces for each hit, so this leaves room for nearly every track.
     pub fn first(plan: Plan, hits: usize) -> Self {
-        Self { plan, capacity: (3 * hits + 16).min(MAX_STEPS), hits, entries: Vec::new() }
+        Self { plan, capacity: (3 * hits + 16).min(MAX_STOPS), hits, entries: Vec::new() }
     }
 
-    /// Makes it the attempt that follows. One that is thorough and has room for [`MAX_STEPS`] defers
+    /// Makes it the attempt that follows. One that is thorough and has room for [`MAX_STOPS`] defers
     /// no track.
     pub fn escalate(&mut self) {
         if self.plan == Plan::Quick {
             self.plan = Plan::Thorough;
         } else {
-            self.capacity = (self.capacity * 4).min(MAX_STEPS);
+            self.capacity = (self.capacity * 4).min(MAX_STOPS);
         }
     }
 

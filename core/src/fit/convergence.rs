@@ -1,4 +1,4 @@
-//! Whether a fit that was seeded from its hits has to be repeated about its own result.
+//! Whether a fit has to be repeated about its own result.
 //!
 //! The filter is linear about a reference trajectory, and takes the scattering from that
 //! trajectory's momentum. A result is therefore only as good as it is near to its reference.
@@ -25,11 +25,22 @@ const NEAR_QOP: [f64; 2] = [0.15, 0.005];
 /// A momentum below the assumed one is believed only if q/p differs from 0 by this many errors.
 const SIGNIFICANT: f64 = 3.0;
 
+/// An anchor gets its variances by subtraction. In single precision they keep three digits while the
+/// hits shrink the seed's by no more than this.
+const SHRINKAGE: f64 = 1e-12;
+
 impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     /// Whether a pass got to its end with a χ² that is not absurd.
     #[inline(always)]
     pub(super) fn is_sound(&self, tally: &Tally<A>) -> Mask<A> {
         tally.verdict.is_ok() & tally.chi2.le(tally.coordinates * ASTRAY)
+    }
+
+    /// Whether the `first` state, as an anchor gave it, can be trusted. If not, the way back gives it.
+    #[inline(always)]
+    pub(super) fn anchor_holds(&self, first: &State<A, F>) -> Mask<A> {
+        let prior = self.port.itinerary().seed.variances[THETA];
+        F::matrix(&first.covariance)[(THETA, THETA)].gt(prior * SHRINKAGE)
     }
 
     /// The lanes that keep the assumed momentum for their scattering. Their fitted q/p is so

@@ -77,11 +77,18 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         let is_first = number.equals(self.marks.first);
         let (field, from) = (&self.constants.field, &both.0.departure);
         let goal = self.goal(row, &both.0, &surface);
-        let (arrival, detour) = match round {
+        let (mut arrival, detour) = match round {
             None => (transport(self.math, field, from, goal, measured), Vector5::zero(a)),
             Some(_) => transport_to_hit(self.math, field, from, goal, &reading),
         };
         self.give_up(&mut both.0, measured & !arrival.arrived);
+        if round.is_some() {
+            let unsure = self.marks.thorough.gt(0.0) & surface.is(Kind::Wire) & !measured;
+            (arrival.arrived, both.0.tally.false_holes) =
+                when!(unsure, (arrival.arrived, both.0.tally.false_holes), {
+                    isolated!(a, self.pass_wire(row, &arrival, both.0.tally.false_holes))
+                });
+        }
 
         let (noise, role) = change!(arrival.arrived, both, Record::zero(a), |both| {
             self.predict(&mut both.0.state, Some(&mut both.1), &arrival);
@@ -124,6 +131,21 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         if self.leaves_trail() {
             self.keep_leg(row, &arrival.jacobian, noise, role);
         }
+    }
+
+    /// Whether the track comes within the reach of a wire that it has no hit on, and the count of
+    /// `false_holes` with this one. See [`WIRE_REACH`](crate::geometry::WIRE_REACH).
+    #[inline(always)]
+    fn pass_wire(
+        &self,
+        row: P::Row,
+        arrival: &Arrival<A>,
+        false_holes: Real<A>,
+    ) -> (Mask<A>, Real<A>) {
+        let ((element, bounds), number) = (self.port.element(row), self.port.number(row));
+        let within = arrival.arrived & arrival.parameters[LOC0].abs().le(bounds.high[0]);
+        let counted = number.gt(self.marks.first) & number.lt(self.marks.last);
+        (within, false_holes + (counted & !within).pick(element.sensitive, 0.0))
     }
 
     /// A row's surface.

@@ -44,7 +44,7 @@ record!(Findings { flip, drop, has_wires, shadow });
 
 impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     /// Runs the backward filter, smooths on each surface, and looks for measurements to change. If
-    /// the forward filter has `anchored` the first state, that stands.
+    /// the forward filter has `anchored` the first state, that stands while it can be trusted.
     #[inline(always)]
     pub(super) fn review(
         &self,
@@ -55,6 +55,10 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     ) -> (Findings<A>, Smoothed<A, F::Covariance>) {
         let a = self.math.algebra;
         let _part = Part::Smoother.enter(a);
+        let anchored = anchored.map(
+            #[inline(always)]
+            |first| (first, self.anchor_holds(first)),
+        );
         let mut findings = Findings::zero(a);
         findings.flip.gain = a.real(LEAST_GAIN);
         findings.drop.gain = self.constants.chi2_cut;
@@ -66,9 +70,9 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
             (*findings, unbiased) = change!(leg.was_crossed(), hindsight, old, |hindsight| {
                 F::scatter_back(self.math, hindsight, &leg.noise);
                 let mut smoothed = self.smooth(row, &leg, hindsight);
-                if let Some(first) = anchored {
-                    smoothed =
-                        self.port.number(row).equals(self.marks.first).select(*first, smoothed);
+                if let Some((first, holds)) = anchored {
+                    let here = self.port.number(row).equals(self.marks.first);
+                    smoothed = (here & holds).select(*first, smoothed);
                 }
                 self.keep(row, Slots::<A, F>::SMOOTHED, &smoothed);
                 let judged = when!(leg.was_measured(), old, {

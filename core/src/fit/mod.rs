@@ -86,11 +86,11 @@ impl<'a, A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'a, A, P, F> {
             None => isolated!(a, self.smooth_to_first(&last)),
         };
         let seed = self.port.itinerary().seed;
-        let sound = self.is_sound(&tally) & self.is_near(&seed, &seed.parameters, &first, 1.0);
+        let near = self.given | self.is_near(&seed, &seed.parameters, &first, 1.0);
+        let holds = self.anchor_holds(&first) | a.mask(anchored.is_none());
         let mut deferred = Verdict::ok(a);
         deferred.defer(a.mask(true));
-        let missed = tally.verdict.is(Status::Unreachable);
-        let again = self.marks.verdict.is_ok() & (missed | (!self.given & !sound));
+        let again = self.marks.verdict.is_ok() & !(self.is_sound(&tally) & near & holds);
         tally.verdict = again.select(deferred, tally.verdict);
         Smoothed { tally, first, ..Smoothed::zero(a) }
     }

@@ -2,6 +2,7 @@
 
 use super::{Outcome, SurfaceState};
 use crate::algebra::{Algebra, Mask, Real, Record};
+use crate::geometry::{Bounds, Element};
 use crate::itinerary::{Constants, Itinerary, Reading, Verdict};
 use crate::material::Slab;
 use crate::surface::Surface;
@@ -31,6 +32,8 @@ pub trait Port<A: Algebra> {
     fn path(&self, row: Self::Row) -> Real<A>;
     /// Its surface.
     fn surface(&self, row: Self::Row) -> Surface<A>;
+    /// The same with all else that the geometry has of it.
+    fn element(&self, row: Self::Row) -> (Element<A>, Bounds<A>);
     /// Its slab.
     fn slab(&self, row: Self::Row) -> Slab<A>;
     /// What was measured there, or zeros.

@@ -13,6 +13,8 @@ pub struct Outcome<A: Algebra> {
     pub coordinates: Real<A>,
     /// The number of measurements dropped.
     pub outliers: Real<A>,
+    /// The number of wires that routing has counted as holes, but that the track passed out of reach.
+    pub false_holes: Real<A>,
     /// The number of negative variances whose sign the textbook filter changed.
     pub repairs: Real<A>,
     /// 1 if the track has a perigee. If not, it is 0 and the next two fields mean nothing.
@@ -24,7 +26,17 @@ pub struct Outcome<A: Algebra> {
     /// The smoothed state on the first measured surface, and its variances.
     pub first: [Vector5<A>; 2],
 }
-record!(Outcome { chi2, coordinates, outliers, repairs, has_perigee, perigee, covariance, first });
+record!(Outcome {
+    chi2,
+    coordinates,
+    outliers,
+    false_holes,
+    repairs,
+    has_perigee,
+    perigee,
+    covariance,
+    first
+});
 
 /// A track on one surface, before its material. Each state comes with its variances.
 #[derive(Clone, Copy)]
@@ -48,7 +60,7 @@ record!(SurfaceState { role, chi2, predicted, filtered, smoothed, unbiased });
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Role {
-    /// Passive, and missed by the estimate.
+    /// Without a measurement, and missed by the estimate.
     Missed,
     /// Crossed for its material.
     Passive,

@@ -24,6 +24,7 @@ use crate::filter::Filter;
 use crate::itinerary::{Seed, Source};
 use crate::linear::Vector5;
 use crate::parameters::{PHI, QOP, THETA, is_clear_of_the_poles};
+use crate::profile::FilterKind;
 use crate::surface::{Kind, Surface};
 use crate::{record, repeat, when};
 
@@ -42,6 +43,9 @@ const SETTLED: [f64; 2] = [0.2, 1.0];
 /// Or when it moves by this share of what counts as near for a first round. Short formats need that,
 /// as their rounding alone can exceed the errors.
 const SETTLED_SHARE: f64 = 0.1;
+
+/// A fit from a given seed is repeated this often at most because its χ² is high.
+const MENDING: f64 = 2.0;
 
 /// With more χ² than this for each coordinate, an unsure route was the wrong one.
 const ABSURD: f64 = 16.0;
@@ -181,7 +185,12 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         reference[QOP] = held.pick(range.next().copysign(reference[QOP]), reference[QOP]);
         let near = self.is_within(&round.reference, first, self.math.algebra.real(HELD_WITHIN));
         tally.verdict.fail(held & range.is_closed() & !near, Status::Stopped);
-        let converged = given | (held & range.is_narrow() & near) | (!held & steady);
+        // The textbook filter imitates others, and so takes a given seed as they do.
+        let mends = self.math.algebra.mask(self.math.profile.filter == FilterKind::Stable);
+        let excused = self.is_sound(tally) | round.number.ge(MENDING) | !mends;
+        let converged = (given & excused)
+            | (held & range.is_narrow() & near)
+            | (!held & steady & (!given | round.is_refit()));
 
         // The round that drops a measurement is still linearised about a track through it.
         let tainted = round.change.row.gt(0.0) & round.change.side.equals(0.0);

@@ -18,6 +18,9 @@ use crate::surface::{Kind, Surface};
 /// The most surfaces that one track may list.
 pub const MAX_STEPS: usize = 1024;
 
+/// Its stops are those and its perigee.
+pub const MAX_STOPS: usize = MAX_STEPS + 1;
+
 /// How much a kernel does. A track gets the same bits from every plan that finishes it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Plan {

@@ -1,7 +1,8 @@
 //! The helix through three hits, and how far along it the others are.
 
 use super::course::Course;
-use super::hits::{Census, Hit, Quality};
+use super::hits::{Census, Quality, SpacePoint};
+use super::order::CLOSE;
 use super::{Port, Router};
 use crate::algebra::{Algebra, Mask, Real, Record};
 use crate::linear::Vector3;
@@ -84,7 +85,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
     fn opening(&self, worst: Real<A>) -> Opening<A> {
         let (a, h) = (self.math.algebra, self.constants.field.axis);
         each!(a.real(0.0)..self.request.hits, a.mask(true), Opening::zero(a), |row, _, so_far| {
-            let Hit { point, quality, .. } = self.hit(row);
+            let SpacePoint { point, quality, .. } = self.hit(row);
             let first = so_far.hits.gt(0.0).select(so_far.first, point);
             let across = (point - first).across(h);
             let (distance, useful) = (across.dot(across), quality.le(worst));
@@ -146,17 +147,20 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
             let across = chord.across(self.constants.field.axis);
             let arc = length * (across.dot(across) * rate.squared()).mul_add(1.0 / 24.0, 1.0);
 
-            let short = length.lt(SHORT_LEG);
+            let speed = self.calls().sqrt(tangent.dot(tangent));
+            let aligned = along.gt(length * speed * ALIGNED);
+            let blur = when!(!aligned, a.real(0.0), self.blur(&hit, &last));
+            let short = length.lt(SHORT_LEG) | (length.lt(CLOSE) & length.squared().lt(blur));
             let step = when!(short, arc, {
                 let distance = self.distance_to(hit.surface, last.point, tangent);
                 // A track that grazes a cylinder meets it again after a short way.
                 let same = (distance - along).squared().lt(self.blur(&hit, &last));
                 same.pick(distance, along).max(0.0)
             });
-            let hit = Hit { path: last.path + step, ..hit };
+            let hit = SpacePoint { path: last.path + step, ..hit };
             self.put_hit(row, going, &hit);
-            let speed = self.calls().sqrt(tangent.dot(tangent));
-            (hit, follows & (short | along.gt(length * speed * ALIGNED)))
+            let blurred = along.gt(0.0) & (length.squared() - along.squared()).lt(blur);
+            (hit, follows & (short | aligned | blurred))
         });
         let own_rate = self.request.seeded.pick(self.rate(prior.qop), 0.0);
         follows & (last.path * rate.abs().max(own_rate.abs())).lt(STEADY)

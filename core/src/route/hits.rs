@@ -31,7 +31,7 @@ impl Quality {
 
 /// A measurement on its surface.
 #[derive(Clone, Copy)]
-pub(super) struct Hit<A: Algebra> {
+pub(super) struct SpacePoint<A: Algebra> {
     /// Where it is, as far as its `quality` says.
     pub point: Vector3<A>,
     /// Its number among the track's measurements.
@@ -43,9 +43,9 @@ pub(super) struct Hit<A: Algebra> {
     /// Its [`Quality`].
     pub quality: Real<A>,
 }
-record!(Hit { point, reading, path, surface, quality });
+record!(SpacePoint { point, reading, path, surface, quality });
 
-impl<A: Algebra> Hit<A> {
+impl<A: Algebra> SpacePoint<A> {
     #[inline(always)]
     pub fn is_at_least(&self, quality: Quality) -> Mask<A> {
         self.quality.le(quality.code())
@@ -66,11 +66,17 @@ pub(super) struct Farthest<A: Algebra> {
 record!(Farthest { point, squared_distance });
 
 impl<A: Algebra> Farthest<A> {
-    /// The same after one more `hit`, which is `offset` from that point.
+    /// The same after one more `hit`, which is `offset` from that point. Modules of one ring can be
+    /// exactly as far as each other, and the order of the input must not choose between them.
     #[inline(always)]
-    pub fn with(self, hit: &Hit<A>, offset: Vector3<A>) -> Self {
+    pub fn with(self, hit: &SpacePoint<A>, offset: Vector3<A>) -> Self {
         let other = Self { point: hit.point, squared_distance: offset.dot(offset) };
-        (hit.has_point() & other.squared_distance.gt(self.squared_distance)).select(other, self)
+        let (new, old) = (other.squared_distance, self.squared_distance);
+        let farther = when!(new.equals(old), new.gt(old), {
+            let Vector3 { x, y, z } = other.point - self.point;
+            x.equals(0.0).pick(y.equals(0.0).pick(z, y), x).gt(0.0)
+        });
+        (hit.has_point() & farther).select(other, self)
     }
 }
 
@@ -86,12 +92,12 @@ record!(Census { pixels, wires, farthest });
 
 impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
     #[inline(always)]
-    pub(super) fn hit(&self, row: Real<A>) -> Hit<A> {
+    pub(super) fn hit(&self, row: Real<A>) -> SpacePoint<A> {
         isolated!(self.math.algebra, self.port.get(List::Hits, row))
     }
 
     #[inline(always)]
-    pub(super) fn put_hit(&self, row: Real<A>, mask: Mask<A>, hit: &Hit<A>) {
+    pub(super) fn put_hit(&self, row: Real<A>, mask: Mask<A>, hit: &SpacePoint<A>) {
         isolated!(self.math.algebra, self.port.put(List::Hits, row, mask, hit));
     }
 
@@ -119,7 +125,8 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
                     self.locate_roughly(address, &surface, &reading)
                 });
             let point = surface.place(self.math, local, surface.u).0;
-            let hit = Hit { point, reading: row, path: a.real(0.0), surface: address, quality };
+            let hit =
+                SpacePoint { point, reading: row, path: a.real(0.0), surface: address, quality };
             self.put_hit(row, going, &hit);
             Census {
                 pixels: census.pixels + pixel.pick(1.0, 0.0),
@@ -131,7 +138,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
 
     /// The point of `hit`. Of all that a strip or a wire allows, it is the one nearest to `course`.
     #[inline(always)]
-    pub(super) fn point_near(&self, hit: &Hit<A>, course: &Course<A>) -> Vector3<A> {
+    pub(super) fn point_near(&self, hit: &SpacePoint<A>, course: &Course<A>) -> Vector3<A> {
         let (a, rough) = (self.math.algebra, !hit.is_at_least(Quality::Pixel));
         when!(rough, hit.point, {
             let (surface, bounds) = (self.surface(hit.surface), self.bounds(hit.surface));

@@ -1,6 +1,7 @@
 //! The way to one hit, with the hits around it.
 
-use super::hits::Hit;
+use super::Guidance;
+use super::hits::SpacePoint;
 use crate::algebra::{Algebra, Mask, Real};
 use crate::linear::array;
 use crate::record;
@@ -14,17 +15,19 @@ pub(super) struct Leg<A: Algebra> {
     /// The row of the hit that it leads to.
     pub row: Real<A>,
     /// The hit that it comes from.
-    pub from: Hit<A>,
+    pub from: SpacePoint<A>,
     /// The one that it leads to.
-    pub to: Hit<A>,
+    pub to: SpacePoint<A>,
     /// The one after that.
-    next: Hit<A>,
+    next: SpacePoint<A>,
     /// The surface and the path of the one before them all.
     earlier: [Real<A>; 2],
     /// The lanes whose hits have a heading.
     pub scouted: Mask<A>,
+    /// The lanes that have a measurement on a wire.
+    pub wires: Mask<A>,
 }
-record!(Leg { row, from, to, next, earlier, scouted });
+record!(Leg { row, from, to, next, earlier, scouted, wires });
 
 /// The surfaces that a track has a hit on near some point, or 0 in place of each other one.
 #[derive(Clone, Copy)]
@@ -41,21 +44,21 @@ impl<A: Algebra> OwnSurfaces<A> {
 impl<A: Algebra> Leg<A> {
     /// What comes before the leg to the `first` hit.
     #[inline(always)]
-    pub fn before(first: Hit<A>, scouted: Mask<A>) -> Self {
+    pub fn before(first: SpacePoint<A>, &Guidance { scouted, wires, .. }: &Guidance<A>) -> Self {
         let (row, earlier) = (first.path.algebra().real(-1.0), [first.surface, first.path]);
-        Self { row, from: first, to: first, next: first, earlier, scouted }
+        Self { row, from: first, to: first, next: first, earlier, scouted, wires }
     }
 
     /// The leg that follows, given the hit that comes after that one's.
     #[inline(always)]
-    pub fn followed_by(&self, next: Hit<A>) -> Self {
+    pub fn followed_by(&self, next: SpacePoint<A>) -> Self {
         Self {
             row: self.row + 1.0,
             from: self.to,
             to: self.next,
-            next: Hit { path: next.path.max(self.next.path), ..next },
+            next: SpacePoint { path: next.path.max(self.next.path), ..next },
             earlier: [self.from.surface, self.from.path],
-            scouted: self.scouted,
+            ..*self
         }
     }
 

@@ -5,7 +5,7 @@ use super::seed::Start;
 use super::{Guidance, List, Port, Router};
 use crate::algebra::{Algebra, Mask, Real, Record};
 use crate::geometry::PERIGEE;
-use crate::itinerary::{Itinerary, MAX_STEPS, Marks, Status, Stop, Summary, Verdict};
+use crate::itinerary::{Itinerary, MAX_STOPS, Marks, Status, Stop, Summary, Verdict};
 use crate::{each, record, when};
 
 /// Each stop adds less than twice this to the digest, so that single precision holds the sum exactly.
@@ -35,7 +35,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
     ) {
         let (a, port) = (self.math.algebra, self.port);
         let overflows = stops.gt(port.capacity());
-        verdict.fail(overflows & port.capacity().ge(MAX_STEPS as f64), Status::TooManySteps);
+        verdict.fail(overflows & port.capacity().ge(MAX_STOPS as f64), Status::TooManySteps);
         verdict.defer(overflows);
         let active = verdict.is_ok();
         self.sort(

@@ -5,7 +5,7 @@ use super::piece::{Parabola, Piece};
 use super::scout::Heading;
 use super::{List, Port, Router};
 use crate::algebra::{Algebra, Mask, Real, Record};
-use crate::geometry::{ELEMENT_ROWS, Element, Map};
+use crate::geometry::{ELEMENT_ROWS, Element, Map, WIRE_REACH};
 use crate::itinerary::Stop;
 use crate::linear::array;
 use crate::{each, isolated, proceed, when};
@@ -91,12 +91,14 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         let (a, there, mapped) = (self.math.algebra, piece.at(f), element.material.lt(0.0));
         let local = element.surface.locate(self.math, there.point, piece.velocity(f), mapped).local;
         let (bounds, own) = (self.bounds(address), leg.own_surfaces(there.path));
+        let rough = leg.wires & element.surface.is_line();
+        let local = [rough.pick(local[0] * (1.0 / WIRE_REACH), local[0]), local[1]];
         let inside = active & !own.include(address) & bounds.contain(local, Record::zero(a));
 
         let module = inside & element.sensitive.gt(0.0);
         let inside = when!(module, inside, {
             let (measured, margin) = isolated!(a, self.beside(leg, address, there.path, module));
-            !measured & bounds.contain(local, margin)
+            !measured & (rough | bounds.contain(local, margin))
         });
         when!(inside, stops, {
             let slab = when!(mapped, element.material, self.slab_in_map(-element.material, local));

@@ -1,16 +1,16 @@
 //! The order of a track's hits, where the input does not give it.
 
 use super::course::Course;
-use super::hits::{Census, Farthest, Hit};
+use super::hits::{Census, Farthest, SpacePoint};
 use super::{List, Port, Router};
 use crate::algebra::{Algebra, Mask, Real, Record};
-use crate::itinerary::MAX_STEPS;
+use crate::itinerary::MAX_STOPS;
 use crate::linear::Vector3;
 use crate::surface::Point;
 use crate::{each, isolated, proceed, when};
 
 /// Hits that are farther apart than this, in mm, are in the order of their points.
-const CLOSE: f64 = 100.0;
+pub(super) const CLOSE: f64 = 100.0;
 
 /// So are those that are this many of their errors apart.
 const SIGMAS: f64 = 5.0;
@@ -34,7 +34,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
             let misplaced = going & precedes(&item, &last);
             when!(misplaced, (), {
                 let (gap, _) =
-                    proceed!(MAX_STEPS, misplaced, (row, last), |going, (gap, other)| {
+                    proceed!(MAX_STOPS, misplaced, (row, last), |going, (gap, other)| {
                         port.put(list, gap, going, &other);
                         let next = port.get(list, (gap - 2.0).max(0.0));
                         ((gap - 1.0, next), gap.gt(1.0) & precedes(&item, &next))
@@ -65,7 +65,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
             hits,
             active,
             #[inline(always)]
-            |one: &Hit<A>, other: &Hit<A>| {
+            |one: &SpacePoint<A>, other: &SpacePoint<A>| {
                 let (to_one, to_other) = (one.point - end, other.point - end);
                 let keys = [
                     one.has_point().pick(-to_one.dot(to_one), 1.0),
@@ -79,7 +79,12 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
     /// Whether the first of two `keys` is less. A tie is broken by what was measured, so that the
     /// order of the input changes no bit.
     #[inline(always)]
-    pub(super) fn is_before(&self, keys: [Real<A>; 2], one: &Hit<A>, other: &Hit<A>) -> Mask<A> {
+    pub(super) fn is_before(
+        &self,
+        keys: [Real<A>; 2],
+        one: &SpacePoint<A>,
+        other: &SpacePoint<A>,
+    ) -> Mask<A> {
         when!(keys[0].equals(keys[1]), keys[0].lt(keys[1]), {
             isolated!(self.math.algebra, {
                 let (x, y) = (self.port.reading(one.reading), self.port.reading(other.reading));
@@ -108,7 +113,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
             self.request.hits,
             active,
             #[inline(always)]
-            |one: &Hit<A>, other: &Hit<A>| {
+            |one: &SpacePoint<A>, other: &SpacePoint<A>| {
                 let chord = one.point - other.point;
                 when!(chord.dot(chord).lt(CLOSE * CLOSE), a.mask(false), {
                     isolated!(a, self.is_crossed_first(guide, one, other))
@@ -118,7 +123,12 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
     }
 
     #[inline(always)]
-    fn is_crossed_first(&self, guide: &Course<A>, one: &Hit<A>, other: &Hit<A>) -> Mask<A> {
+    fn is_crossed_first(
+        &self,
+        guide: &Course<A>,
+        one: &SpacePoint<A>,
+        other: &SpacePoint<A>,
+    ) -> Mask<A> {
         let middle = (one.point + other.point) * 0.5;
         let tangent = self.tangent_at(guide, middle);
         let apart = (one.point - other.point).dot(tangent);
@@ -134,7 +144,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
 
     /// The squared distance that the errors of two hits can account for.
     #[inline(always)]
-    pub(super) fn blur(&self, one: &Hit<A>, other: &Hit<A>) -> Real<A> {
+    pub(super) fn blur(&self, one: &SpacePoint<A>, other: &SpacePoint<A>) -> Real<A> {
         let [x, y] = self.port.reading(one.reading).variances;
         let [u, v] = self.port.reading(other.reading).variances;
         (x + y + u + v) * (SIGMAS * SIGMAS)
@@ -154,6 +164,21 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
             let gap = self.surface(surface).gap(&point, a.real(0.0));
             self.calls().div(-gap.value, gap.slope)
         })
+    }
+
+    /// Turns the tracks round whose last hit is nearer to the origin than their first, and returns
+    /// those lanes. The ends of a track that curls are known only once it has been scouted.
+    #[inline(always)]
+    pub(super) fn start_inside(&self, active: Mask<A>) -> Mask<A> {
+        let (zero, last) = (self.real(0.0), self.request.hits - 1.0);
+        let (from, to) = (self.hit(zero).point, self.hit(last).point);
+        let turned = active & to.dot(to).lt(from.dot(from));
+        each!(zero..(last * 0.5).floor() + 1.0, turned, (), |row, going, ()| {
+            let (one, other) = (self.hit(row), self.hit(last - row));
+            self.put_hit(last - row, going, &SpacePoint { path: -one.path, ..one });
+            self.put_hit(row, going, &SpacePoint { path: -other.path, ..other });
+        });
+        turned
     }
 
     /// A helix never goes back along the field. If the sorted hits do, the track curls, and they are
@@ -177,7 +202,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
             hits,
             curls,
             #[inline(always)]
-            |one: &Hit<A>, other: &Hit<A>| {
+            |one: &SpacePoint<A>, other: &SpacePoint<A>| {
                 self.is_before([forward.dot(one.point), forward.dot(other.point)], one, other)
             },
         );

@@ -1,12 +1,12 @@
 //! Routing's view of memory.
 
-use super::hits::Hit;
+use super::hits::SpacePoint;
 use super::scout::Heading;
 use crate::algebra::{Algebra, Mask, Portable, Real, Record};
 use crate::itinerary::{Constants, Itinerary, Reading, Seed, Summary};
 
 /// The numbers in one row of [`List::Hits`].
-pub const HIT_WIDTH: usize = <Hit<Portable> as Record<Portable>>::WIDTH;
+pub const HIT_WIDTH: usize = <SpacePoint<Portable> as Record<Portable>>::WIDTH;
 /// The numbers in one row of [`List::Headings`].
 pub const HEADING_WIDTH: usize = <Heading<Portable> as Record<Portable>>::WIDTH;
 

@@ -7,7 +7,7 @@ use std::f64::consts::PI;
 
 use super::course::Course;
 use super::guide::{LEAST_BENDING, STEADY};
-use super::hits::{Census, Hit, Quality};
+use super::hits::{Census, Quality, SpacePoint};
 use super::{List, Port, Router};
 use crate::algebra::{Algebra, Mask, Real, Record};
 use crate::filter::{Estimate, Filter, Innovation, Stable};
@@ -21,10 +21,12 @@ use crate::surface::{Kind, Surface};
 use crate::transport::{Departure, transport_to_hit};
 use crate::{change, each, record, repeat, when};
 
-/// The scattering angle times the momentum that is allowed for at each hit, in GeV.
+/// The scattering angle times βp that is allowed for at each hit, in GeV.
 const SCATTERING: f64 = 0.002;
-/// The share of its momentum that a particle may lose there.
+/// The share of its momentum that a particle may lose there, times β².
 const LOSS: f64 = 0.02;
+/// The greatest 1/β² that these allow for.
+const SLOWEST: f64 = 8.0;
 
 /// The errors with which the first sweep starts, and the later ones: of the position in mm, of the
 /// direction in radians, and of q/p as a share.
@@ -79,15 +81,21 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         let start = (course, a.real(0.0), a.real(0.0));
         let (end, path, _) = repeat!(3, active, start, |(course, path, sweep)| {
             let scout = self.launch(&course, path, sweep, blind);
-            let scout = self.sweep(scout, sweep, ordered, active);
+            let Scout { mut course, mut path, .. } = self.sweep(scout, sweep, ordered, active);
+            let free = active & !request.ordered & sweep.lt(2.0);
             self.sort(
                 List::Hits,
                 request.hits,
-                active & !request.ordered & sweep.lt(2.0),
+                free,
                 #[inline(always)]
-                |one: &Hit<A>, other: &Hit<A>| self.is_before([one.path, other.path], one, other),
+                |one: &SpacePoint<A>, other: &SpacePoint<A>| {
+                    self.is_before([one.path, other.path], one, other)
+                },
             );
-            ((scout.course, scout.path, sweep + 1.0), a.mask(false))
+            let turned = self.start_inside(free & !request.seeded);
+            let back = Course { tangent: course.tangent * -1.0, qop: -course.qop, ..course };
+            (course, path) = turned.select((back, -path), (course, path));
+            ((course, path, sweep + 1.0), a.mask(false))
         });
         let first = self.hit(a.real(0.0));
         let lever = (end.position - first.point).across(self.constants.field.axis);
@@ -147,7 +155,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
             });
             // If the scout misses the surface, the fit may yet find it.
             hit.path = scout.path + guess;
-            let missed = !self.visit(&mut scout, &hit, going);
+            let missed = !self.visit(&mut scout, &hit, sweep.equals(0.0), going);
             let point =
                 when!(missed, scout.course.position, { self.position_after(&scout.course, guess) });
             (hit.path, scout.former_path) =
@@ -167,9 +175,16 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
     }
 
     /// Flies to the surface of `hit`, if it can be reached near the hit's path, and takes the
-    /// measurement. Returns the lanes that did.
+    /// measurement. Returns the lanes that did. After the `first` sweep the path follows a
+    /// correction along the track only so far that two close surfaces keep their order.
     #[inline(always)]
-    fn visit(&self, scout: &mut Scout<A>, hit: &Hit<A>, active: Mask<A>) -> Mask<A> {
+    fn visit(
+        &self,
+        scout: &mut Scout<A>,
+        hit: &SpacePoint<A>,
+        first: Mask<A>,
+        active: Mask<A>,
+    ) -> Mask<A> {
         let (math, surface) = (self.math, self.surface(hit.surface));
         let reading = self.port.reading(hit.reading);
         let goal = Goal { surface: &surface, path: hit.path - scout.path, active };
@@ -186,7 +201,10 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
             state.deviation = state.deviation + update.correction;
             self.move_on(scout, &surface);
             let Course { position, tangent, .. } = scout.course;
-            scout.path = scout.path + arrival.path + (position - arrival.position).dot(tangent);
+            let (correction, most) =
+                ((position - arrival.position).dot(tangent), arrival.path.abs() * 0.5);
+            scout.path =
+                scout.path + arrival.path + first.pick(correction, correction.min(most).max(-most));
         });
         arrival.arrived
     }
@@ -225,9 +243,11 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         scout.course = Course { position: scout.departure.position, tangent, qop };
 
         let has_field = self.constants.field.strength.gt(0.0);
-        let theta = (has_field.pick(qop, self.constants.assumed_qop) * SCATTERING).squared();
+        let inv_p = has_field.pick(qop, self.constants.assumed_qop);
+        let inv_beta2 = ((self.constants.mass * inv_p).squared() + 1.0).min(SLOWEST);
+        let theta = (inv_p * SCATTERING).squared() * inv_beta2;
         let phi = self.calls().div(theta, direction.sin_theta.squared());
-        let noise = Noise { phi, theta, qop: (qop * LOSS).squared() };
+        let noise = Noise { phi, theta, qop: (qop * LOSS * inv_beta2).squared() };
         Stable::scatter(self.math, covariance, None, &noise);
     }
 }

@@ -161,7 +161,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
             let half = piece
                 .velocity(f)
                 .abs()
-                .mul_add(stride * 0.5, { piece.bow.abs() * (stride.squared() * 0.25) });
+                .mul_add(stride * 0.5, piece.bow.abs() * (stride.squared() * 0.25));
             let own = leg.own_surfaces(middle.path);
             let (region, root) =
                 ([middle.point - half, middle.point + half], self.port.fetch(grid.cells + cell));

@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use super::course::Course;
-use super::hits::Hit;
+use super::hits::SpacePoint;
 use super::scout::Heading;
 use super::{Guidance, List, Port, Router};
 use crate::algebra::{Algebra, Mask, Real, Record};
@@ -53,7 +53,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         &self,
         guidance: &Guidance<A>,
         row: Real<A>,
-        hit: &Hit<A>,
+        hit: &SpacePoint<A>,
     ) -> Course<A> {
         let guided = (self.unit(self.tangent_at(&guidance.guide, hit.point)), guidance.guide.qop);
         let (tangent, qop) = when!(guidance.scouted, guided, {
@@ -84,7 +84,11 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         let first = self.hit(a.real(0.0));
         let course = self.course_at(guidance, a.real(0.0), &first);
         let seed = when!(seeded, Seed::zero(a), {
-            let path = first.path + self.path_towards(&course, prior.position, a.mask(false));
+            // The guide is better than a poor seed, but the scout has started from that seed.
+            let (from, to) =
+                guidance.scouted.select((*prior, first.point), (course, prior.position));
+            let apart = self.path_towards(&from, to, a.mask(false));
+            let path = first.path + guidance.scouted.pick(-apart, apart);
             Seed { path, source: a.real(Source::Given.code()), ..self.port.given_seed() }
         });
         let seed = when!(!seeded, seed, self.seed_on(&first, &course, guidance.assumed));
@@ -93,7 +97,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
 
     /// `course` as a seed on the surface of the `first` hit.
     #[inline(always)]
-    fn seed_on(&self, first: &Hit<A>, course: &Course<A>, assumed: Mask<A>) -> Seed<A> {
+    fn seed_on(&self, first: &SpacePoint<A>, course: &Course<A>, assumed: Mask<A>) -> Seed<A> {
         let (a, surface, t) = (self.math.algebra, self.surface(first.surface), course.tangent);
         let [loc0, loc1] = surface.locate(self.math, course.position, t, a.mask(true)).local;
         let [phi, theta] = self.angles(t);

@@ -1,14 +1,14 @@
 //! Following a track from hit to hit, and noting every surface on the way.
 
 use super::course::Course;
-use super::hits::{Hit, Quality};
+use super::hits::{Quality, SpacePoint};
 use super::leg::Leg;
 use super::piece::{Piece, Waypoint};
 use super::seed::Start;
 use super::{Guidance, List, Port, Router};
 use crate::algebra::{Algebra, Mask, Real};
 use crate::geometry::{Element, PERIGEE};
-use crate::itinerary::{MAX_STEPS, Stop};
+use crate::itinerary::{MAX_STOPS, Stop};
 use crate::{isolated, proceed, when};
 
 /// The angle that one piece may turn by, in radians.
@@ -53,11 +53,11 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         // One more leg leads to a perigee that lies beyond the last hit.
         let beyond = start.perigee.gt(self.hit(hits - 1.0).path);
         let last_row = beyond.pick(hits, hits - 1.0);
-        let state = (stops, here, Leg::before(first, guidance.scouted));
-        proceed!(MAX_STEPS + 1, active, state, |going, (stops, here, leg)| {
+        let state = (stops, here, Leg::before(first, guidance));
+        proceed!(MAX_STOPS, active, state, |going, (stops, here, leg)| {
             let (stops, leg) = self.next_leg(guidance, leg, here.path, stops, going);
             let course = self.course_at(guidance, (leg.row - 1.0).max(0.0), &leg.from);
-            let Hit { point, path, .. } = leg.to;
+            let SpacePoint { point, path, .. } = leg.to;
             let target = when!(leg.row.ge(hits), Waypoint { point, path }, {
                 let distance = (start.perigee - path).min(HORIZON);
                 Waypoint { point: self.position_after(&course, distance), path: path + distance }
@@ -81,7 +81,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         active: Mask<A>,
     ) -> (Real<A>, Leg<A>) {
         let last = self.request.hits - 1.0;
-        proceed!(MAX_STEPS, active, (stops, leg), |going, (stops, leg)| {
+        proceed!(MAX_STOPS, active, (stops, leg), |going, (stops, leg)| {
             let leg = leg.followed_by(self.hit((leg.row + 2.0).min(last)));
             let stop = self.stop_at(guidance, leg.row, &leg.to);
             let stops = self.add(stops, going & leg.row.le(last), &stop);
@@ -97,7 +97,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
     }
 
     #[inline(always)]
-    fn stop_at(&self, guidance: &Guidance<A>, row: Real<A>, hit: &Hit<A>) -> Stop<A> {
+    fn stop_at(&self, guidance: &Guidance<A>, row: Real<A>, hit: &SpacePoint<A>) -> Stop<A> {
         let material = self.material_of(hit.surface);
         let slab = when!(material.lt(0.0), material, {
             let pixel = hit.is_at_least(Quality::Pixel);
@@ -123,7 +123,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         active: Mask<A>,
     ) -> (Real<A>, Waypoint<A>) {
         let (calls, rate) = (self.calls(), self.rate(course.qop));
-        proceed!(MAX_STEPS, active, (stops, here), |going, (stops, here)| {
+        proceed!(MAX_STOPS, active, (stops, here), |going, (stops, here)| {
             let length = target.path - here.path;
             let pieces = (length * rate.abs() * (1.0 / PIECE)).floor() + 1.0;
             let long = pieces.gt(1.0);
@@ -156,8 +156,12 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         path: Real<A>,
     ) -> Waypoint<A> {
         let (part, whole) = (path - leg.from.path, target.path - leg.from.path);
-        let miss = target.point - self.position_after(course, whole);
         let share = whole.gt(0.0).pick(self.calls().div(part, whole), 0.0);
-        Waypoint { point: miss.mul_add(share, self.position_after(course, part)), path }
+        let end = self.position_after(course, whole);
+        // What it misses along its own direction is an error of the path, and moves it nowhere.
+        let (miss, tangent) = (target.point - end, self.tangent_at(course, end));
+        let short = miss.dot(tangent);
+        let point = self.position_after(course, short.mul_add(share, part));
+        Waypoint { point: tangent.mul_add(-short, miss).mul_add(share, point), path }
     }
 }

@@ -12,6 +12,7 @@ use crate::linear::{Vector5, array};
 use crate::math::Math;
 use crate::parameters::QOP;
 use crate::stepper::{Curve, Field, Goal, Helix};
+use crate::surface::Kind;
 use crate::{isolated, when};
 
 /// A trajectory is moved by at most this share of its path, plus so many mm.
@@ -29,7 +30,10 @@ pub fn transport_to_hit<A: Algebra>(
 ) -> (Arrival<A>, Vector5<A>) {
     let (a, surface, everywhere) = (math.algebra, goal.surface, math.algebra.mask(true));
     let arrival = transport(math, field, from, goal, everywhere);
-    let missed = goal.active & reading.exists() & !arrival.arrived;
+    // Near its turning point, a trajectory may find a cylinder's other crossing in place of the hit's.
+    let other = (arrival.path - goal.path).abs().gt(goal.path.abs().mul_add(0.5, FARTHEST[1]));
+    let astray = !arrival.arrived | (other & surface.is(Kind::Cylinder));
+    let missed = goal.active & reading.exists() & astray;
     when!(missed, (arrival, Vector5::zero(a)), {
         isolated!(a, {
             let (tangent, qop) = (from.direction.tangent(), from.parameters[QOP]);
@@ -42,12 +46,13 @@ pub fn transport_to_hit<A: Algebra>(
             let farthest = goal.path.abs().mul_add(FARTHEST[0], FARTHEST[1]);
             let active = missed & shift.dot(shift).le(farthest.squared());
             let moved = Departure { position: from.position + shift, ..*from };
-            let arrival = transport(math, field, &moved, Goal { active, ..goal }, everywhere);
+            let second = transport(math, field, &moved, Goal { active, ..goal }, everywhere);
 
             let there = surface.locate(math, hit, end.tangent, a.mask(false));
             let [loc0, loc1, phi, theta] =
                 Projection::new(math, &end, &there).of_shift(end.position - hit);
-            (arrival, [loc0, loc1, phi, theta, a.real(0.0)].into())
+            let detour = [loc0, loc1, phi, theta, a.real(0.0)].into();
+            second.arrived.select((second, detour), (arrival, Vector5::zero(a)))
         })
     })
 }

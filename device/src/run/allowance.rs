@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::{Card, CudaError};
 
-/// More than this for one thread makes nothing faster.
+/// More than this for one session makes nothing faster.
 const ENOUGH: usize = 1 << 30;
 
 static LIMIT: AtomicUsize = AtomicUsize::new(usize::MAX);
@@ -16,9 +16,9 @@ pub fn limit_memory(bytes: usize) {
     LIMIT.store(bytes, Ordering::Relaxed);
 }
 
-/// The bytes that each of so many `threads` may hold.
-pub(super) fn share(card: &Card, threads: usize) -> Result<usize, CudaError> {
+/// The bytes that each of so many `sessions` may hold.
+pub(super) fn share(card: &Card, sessions: usize) -> Result<usize, CudaError> {
     static FREE: OnceLock<Result<usize, CudaError>> = OnceLock::new();
     let free = FREE.get_or_init(|| card.free_memory()).clone()?;
-    Ok((LIMIT.load(Ordering::Relaxed).min(free / 2) / threads).min(ENOUGH))
+    Ok((LIMIT.load(Ordering::Relaxed).min(free / 2) / sessions).min(ENOUGH))
 }

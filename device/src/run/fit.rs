@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use bytemuck::{Pod, cast_slice};
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use helixfit_core::algebra::Float;
 use helixfit_core::batch::{Array, Attempt, Extent, GROUP, Lists, Stage, Tables, Work};
 use helixfit_core::fit::Plan;
@@ -16,7 +16,7 @@ use crate::{Card, CudaError, kernels};
 /// The arrays of a batch.
 const BATCH: [Array; 3] = [Array::Readings, Array::Sensors, Array::Seeds];
 
-/// A thread's share of the card's memory goes in so many parts to the results, to scratch, and to
+/// A session's share of the card's memory goes in so many parts to the results, to scratch, and to
 /// the batch and the slack with which buffers grow.
 const PARTS: usize = 3;
 
@@ -33,7 +33,7 @@ pub struct CudaFit<F> {
     card: Arc<Card>,
 }
 
-/// One thread's memory on the card. It can serve one [`CudaFit`] after another.
+/// The memory of one batch on the card. It can serve one [`CudaFit`] after another.
 pub struct CudaSession {
     batch: Workspace,
     attempt: Workspace,
@@ -76,11 +76,12 @@ impl CudaSession {
         lists: &mut Lists<F>,
     ) -> Result<(), CudaError> {
         self.card.make_current()?;
-        for &array in arrays {
-            let region = self.regions[array as usize].expect("an attempt has been prepared");
-            self.attempt.fetch(region, lists[array].as_flattened_mut())?;
+        let region = |array: Array| self.regions[array as usize].expect("it has been prepared");
+        let regions: Vec<_> = arrays.iter().map(|&array| region(array)).collect();
+        for (&array, bytes) in arrays.iter().zip(self.attempt.download(&regions)?) {
+            cast_slice_mut(lists[array].as_flattened_mut()).copy_from_slice(bytes);
         }
-        self.attempt.wait()
+        Ok(())
     }
 }
 
@@ -137,9 +138,9 @@ impl<F: Float + Pod> CudaFit<F> {
         rows.map(|rows| rows * size_of::<[F; 4]>())
     }
 
-    /// The most lanes that an `attempt` may have, if so many `threads` share the card.
-    pub fn room(&self, attempt: &Attempt, threads: usize) -> Result<usize, CudaError> {
-        let lanes = share(&self.card, threads)? / PARTS / self.bytes(attempt)[0];
+    /// The most lanes that an `attempt` may have, if so many `sessions` share the card.
+    pub fn room(&self, attempt: &Attempt, sessions: usize) -> Result<usize, CudaError> {
+        let lanes = share(&self.card, sessions)? / PARTS / self.bytes(attempt)[0];
         Ok((lanes / GROUP).max(1) * GROUP)
     }
 
@@ -150,10 +151,10 @@ impl<F: Float + Pod> CudaFit<F> {
         session: &mut CudaSession,
         attempt: &Attempt,
         routed: Option<&Lists<F>>,
-        threads: usize,
+        sessions: usize,
     ) -> Result<(), CudaError> {
         self.card.make_current()?;
-        let limit = share(&self.card, threads)? / PARTS / (self.bytes(attempt)[1] * GROUP);
+        let limit = share(&self.card, sessions)? / PARTS / (self.bytes(attempt)[1] * GROUP);
         let stages = &Stage::ALL[usize::from(routed.is_some())..];
         session.slots = 0;
         for &stage in stages {
@@ -162,8 +163,7 @@ impl<F: Float + Pod> CudaFit<F> {
             session.slots = session.slots.max(slots);
         }
 
-        let entries: Vec<[u32; 4]> = attempt.entries.iter().map(|entry| entry.words()).collect();
-        let (mut copied, mut inputs) = (vec![Array::Entries], vec![cast_slice(&entries)]);
+        let (mut copied, mut inputs) = (vec![Array::Entries], vec![cast_slice(&attempt.entries)]);
         if let Some(lists) = routed {
             copied.extend(Stage::Route.results());
             inputs.extend(
@@ -188,9 +188,9 @@ impl<F: Float + Pod> CudaFit<F> {
     ///
     /// # Safety
     ///
-    /// `session` must have loaded the batch of `work` and have been prepared by this fit for its
-    /// attempt. The entries must be those of that batch, and its addresses those of this geometry. The
-    /// fit must follow routing, or be given routing's results for this attempt.
+    /// `session` must have loaded a batch, and have been prepared by this fit for the attempt of
+    /// `work`. The entries must be those of the loaded batch, and its addresses those of this geometry.
+    /// The fit must follow routing, or be given routing's results for this attempt.
     #[allow(unsafe_code)]
     pub unsafe fn start(
         &self,
@@ -199,6 +199,9 @@ impl<F: Float + Pod> CudaFit<F> {
         work: Work<F>,
     ) -> Result<(), CudaError> {
         self.card.make_current()?;
+        if work.attempt.entries.is_empty() {
+            return Ok(());
+        }
         let (kernel, items) =
             (self.kernel(stage, work.attempt.plan)?, work.attempt.groups() as u32);
         let launch = Launch {

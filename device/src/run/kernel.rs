@@ -23,6 +23,9 @@ const REGISTERS: u32 = 1 << 16;
 /// Every multiprocessor has room for the threads of this many blocks.
 const ENOUGH_BLOCKS: u32 = 8;
 
+/// So many bytes of a thread's local memory cost less than one more block gains.
+const SMALL_SPILL: u32 = 192;
+
 /// A kernel that is ready to be launched.
 pub struct Kernel {
     module: Module,
@@ -55,7 +58,7 @@ pub struct Launch<F> {
 
 impl Kernel {
     /// Has the driver compile `program`. If a few registers less would let one more block run, it is
-    /// compiled so too, and that is kept unless it spills.
+    /// compiled so too, and that is kept unless it spills more than a little.
     pub fn new(card: &Arc<Card>, program: &Program) -> Result<Self, CudaError> {
         let architecture = Architecture::for_card(card.compute_capability());
         let compile =
@@ -64,10 +67,10 @@ impl Kernel {
         let blocks = free.resident_blocks / card.multiprocessors() + 1;
         let allowed = REGISTERS / (blocks * BLOCK);
         if blocks <= ENOUGH_BLOCKS
-            && (allowed + 1..=allowed + allowed / 4).contains(&free.registers)
+            && (allowed + 1..=allowed + allowed / 3).contains(&free.registers)
         {
             let held = compile(Some(blocks))?;
-            if held.local_bytes <= free.local_bytes {
+            if held.local_bytes <= free.local_bytes + SMALL_SPILL {
                 return Ok(held);
             }
         }
@@ -116,13 +119,12 @@ impl Kernel {
             std::ptr::from_ref(value).cast_mut().cast()
         }
         let [buffers, sizes, constants] = self.shape;
-        let counter = workspace.counter();
+        let counter = workspace.fresh_counter()?;
         let mut parameters = vec![pointer(&counter), pointer(&launch.items)];
         parameters.extend(launch.buffers[..buffers].iter().map(|region| pointer(&region.address)));
         parameters.extend(launch.sizes[..sizes].iter().map(pointer));
         parameters.extend(F::words(&launch.constants)[..constants].iter().map(pointer));
 
-        workspace.clear_counter()?;
         let function = self.module.get_function(self.name)?;
         // SAFETY: these are the parameters that the emitter declares, and the driver copies them.
         Ok(unsafe {

@@ -11,7 +11,7 @@ use crate::CudaError;
 /// Every array starts on a multiple of this.
 const ALIGNMENT: usize = 256;
 
-/// The first bytes are the counter of items, which every launch has.
+/// Every launch has a counter of items. The first [`ALIGNMENT`] bytes hold such counters.
 const COUNTER_BYTES: usize = 4;
 
 /// One array in a [`Workspace`].
@@ -29,6 +29,8 @@ pub struct Workspace {
     pub(super) stream: Stream,
     card: DeviceBuffer<u8>,
     pinned: LockedBuffer<u8>,
+    /// The bytes of the counters that are no longer 0.
+    counted: usize,
 }
 
 // SAFETY: the pinned buffer is plain memory that this workspace alone points to.
@@ -42,6 +44,7 @@ impl Workspace {
             stream: Stream::new(StreamFlags::NON_BLOCKING, None)?,
             card: DeviceBuffer::zeroed(0)?,
             pinned: LockedBuffer::new(&0, 0)?,
+            counted: 0,
         })
     }
 
@@ -80,12 +83,14 @@ impl Workspace {
             self.card = unsafe { DeviceBuffer::uninitialized(end + end / 8) }?;
         }
         self.reserve_pinned(copied)?;
+        self.pinned[..ALIGNMENT].fill(0);
+        self.counted = 0;
         for (region, input) in regions.iter().zip(inputs) {
             self.pinned[region.start..][..region.bytes].copy_from_slice(input);
         }
         // SAFETY: both buffers are changed or freed only after the stream has been waited for.
         unsafe { self.card.index(..copied).async_copy_from(&self.pinned[..copied], &self.stream) }?;
-        regions.iter_mut().for_each(|region| region.address = self.counter() + region.start as u64);
+        regions.iter_mut().for_each(|region| region.address = self.address() + region.start as u64);
         Ok(regions)
     }
 
@@ -95,32 +100,41 @@ impl Workspace {
     }
 
     /// Waits for the stream, and copies `region` into `to`, which has its size.
-    #[allow(unsafe_code)]
     pub fn fetch<T: Pod>(&mut self, region: Region, to: &mut [T]) -> Result<(), CudaError> {
-        if region.bytes == 0 {
-            return Ok(());
-        }
-        self.reserve_pinned(region.bytes)?;
-        let (from, pinned) = (
-            self.card.index(region.start..region.start + region.bytes),
-            &mut self.pinned[..region.bytes],
-        );
-        // SAFETY: the copy is waited for at once.
-        unsafe { from.async_copy_to(pinned, &self.stream) }?;
-        self.stream.synchronize()?;
-        bytemuck::cast_slice_mut(to).copy_from_slice(pinned);
+        bytemuck::cast_slice_mut(to).copy_from_slice(self.download(&[region])?[0]);
         Ok(())
     }
 
-    /// Where the counter is in the card's memory.
-    pub(super) fn counter(&self) -> u64 {
+    /// Waits for the stream, and gives the bytes of these `regions`. They come in one copy with all
+    /// that lies between them, as the driver takes one call at a time from all threads.
+    #[allow(unsafe_code)]
+    pub fn download(&mut self, regions: &[Region]) -> Result<Vec<&[u8]>, CudaError> {
+        let start = regions.iter().map(|region| region.start).min().unwrap_or(0);
+        let end = regions.iter().map(|region| region.start + region.bytes).max().unwrap_or(0);
+        if start < end {
+            self.reserve_pinned(end - start)?;
+            let (from, to) = (self.card.index(start..end), &mut self.pinned[..end - start]);
+            // SAFETY: the copy is waited for at once.
+            unsafe { from.async_copy_to(to, &self.stream) }?;
+        }
+        self.wait()?;
+        Ok(regions.iter().map(|it| &self.pinned[it.start - start..][..it.bytes]).collect())
+    }
+
+    fn address(&self) -> u64 {
         self.card.as_device_ptr().as_raw()
     }
 
+    /// The address of a counter that will be 0 for the next launch.
     #[allow(unsafe_code)]
-    pub(super) fn clear_counter(&mut self) -> Result<(), CudaError> {
-        // SAFETY: the buffer is freed only after the stream has been waited for.
-        Ok(unsafe { self.card.index(..COUNTER_BYTES).set_8_async(0, &self.stream) }?)
+    pub(super) fn fresh_counter(&mut self) -> Result<u64, CudaError> {
+        if self.counted == ALIGNMENT {
+            // SAFETY: the buffer is freed only after the stream has been waited for.
+            unsafe { self.card.index(..ALIGNMENT).set_8_async(0, &self.stream) }?;
+            self.counted = 0;
+        }
+        self.counted += COUNTER_BYTES;
+        Ok(self.address() + (self.counted - COUNTER_BYTES) as u64)
     }
 
     fn reserve_pinned(&mut self, bytes: usize) -> Result<(), CudaError> {

@@ -1,5 +1,5 @@
-//! The helix and the material of the fit, in `f64` and nalgebra's types, for everything that
-//! happens before a kernel runs. It gives the same bits on every machine.
+//! The helix and the material of the fit, in `f64` and nalgebra's types, for the simulator and the
+//! studies. It gives the same bits on every machine.
 
 use helixfit_core::algebra::{Algebra, Portable, Real, Record};
 use helixfit_core::material::{self, Sense};
@@ -14,9 +14,6 @@ use nalgebra::{Matrix5, Vector3, Vector5};
 use crate::detector::{Shape, Slab, Surface};
 
 const MATH: Math<'static, Portable> = Math { algebra: Portable::NEW, profile: &Profile::EXACT };
-
-/// Up to this angle of turn, in radians, a parabola will do for navigation.
-pub const NEARLY_STRAIGHT: f64 = 0.1;
 
 fn real(x: f64) -> Real<Portable> {
     Portable::of(x)
@@ -73,25 +70,8 @@ impl Frame {
 
     /// The local coordinates of a position on it. Only a line's depend on the track's `direction`.
     pub fn local(&self, position: &Vector3<f64>, direction: &Vector3<f64>) -> [f64; 2] {
-        self.locate(position, direction, true)
-    }
-
-    /// The same with 0 for an azimuth, which is the costly part, and which no bounds ask for.
-    pub fn local_but_azimuth(&self, position: &Vector3<f64>, direction: &Vector3<f64>) -> [f64; 2] {
-        self.locate(position, direction, false)
-    }
-
-    fn locate(&self, position: &Vector3<f64>, direction: &Vector3<f64>, azimuth: bool) -> [f64; 2] {
-        let with_azimuth = MATH.algebra.mask(azimuth);
-        self.0
-            .locate(MATH, to_core(position), to_core(direction), with_azimuth)
-            .local
-            .map(Real::value)
-    }
-
-    /// Whether it is a wire or a perigee.
-    pub fn is_line(&self) -> bool {
-        self.0.is_line().flag()
+        let (position, direction) = (to_core(position), to_core(direction));
+        self.0.locate(MATH, position, direction, MATH.algebra.mask(true)).local.map(Real::value)
     }
 
     /// Takes bound parameters from this surface to the crossing of `to` that is nearest to the path
@@ -201,19 +181,6 @@ impl Helix {
         Self { position: from_core(point.position), direction: from_core(point.tangent), ..*self }
     }
 
-    /// Its position after a path `s`, to 0.2% of that.
-    pub fn roughly_at(&self, s: f64) -> Vector3<f64> {
-        match s.abs() * self.turn_rate() < NEARLY_STRAIGHT {
-            true => self.position + (self.direction + self.curvature() * (0.5 * s)) * s,
-            false => self.at(s).position,
-        }
-    }
-
-    /// The derivative of its direction by the path.
-    pub fn curvature(&self) -> Vector3<f64> {
-        self.direction.cross(&self.magnet.axis()) * (self.qop * self.magnet.strength())
-    }
-
     /// The angle that it turns about the field in a mm, without sign.
     pub fn turn_rate(&self) -> f64 {
         (self.qop * self.magnet.strength()).abs()
@@ -245,12 +212,6 @@ impl Helix {
     pub fn path_towards(&self, point: &Vector3<f64>) -> f64 {
         let chord = point - self.position;
         self.arc_length(&chord).copysign(chord.dot(&self.direction))
-    }
-
-    /// A number that changes its sign where the particle crosses `frame`, and its second derivative.
-    pub fn gap_to(&self, frame: &Frame) -> (f64, f64) {
-        let gap = frame.0.gap(&self.curve().at(real(0.0)), real(self.turn_rate()));
-        (gap.value.value(), gap.bend.value())
     }
 
     /// Its bound parameters at the closest approach to the line along z through `centre`.

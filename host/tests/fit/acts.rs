@@ -67,11 +67,12 @@ pub fn beside(stage: &Stage, spec: &str, table: &Path) -> Vec<(Row, Solution)> {
 }
 
 /// Each set, with the median and the 95th percentile that its distance from ACTS must stay within.
+/// They are the manual's figures, with room for their rounding.
 const SETS: [(&str, f64, f64); 4] = [
-    ("telescope", 1e-3, 3e-3),
-    ("generic", 2e-3, 0.02),
-    ("generic-strips", 2e-3, 0.02),
-    ("generic-nomaterial", 5e-3, 0.02),
+    ("telescope", 1e-5, 4e-5),
+    ("generic", 7e-4, 0.004),
+    ("generic-strips", 7e-4, 0.004),
+    ("generic-nomaterial", 1.5e-3, 0.007),
 ];
 
 fn stage(set: &str, seeded: bool) -> Stage {
@@ -107,10 +108,10 @@ fn from_its_seeds_the_fit_is_that_of_acts() {
         for (place, distances) in [("first", first), ("perigee", perigee)] {
             let found = [0.5, 0.95, 1.0].map(|fraction| quantile(&distances, fraction));
             println!("{set}, {place}: median, p95 and maximum {found:.5?} σ");
-            assert!(found[0] <= median && found[1] <= p95 && found[2] <= 1.5);
+            assert!(found[0] <= median && found[1] <= p95 && found[2] <= 0.5);
         }
         println!("{set}: σ's differ by {:.1e} in the median", quantile(&sigmas, 0.5));
-        assert!(quantile(&sigmas, 0.5) <= 1e-3);
+        assert!(quantile(&sigmas, 0.5) <= 1.5e-5);
     }
 }
 
@@ -160,7 +161,7 @@ fn the_states_are_those_of_acts() {
         stage.options.states = true;
         let mut distances = Vec::new();
         for (acts, fit) in beside(&stage, "f64", &shared(&format!("acts/{set}/acts-states.csv"))) {
-            // We list no module without a measurement, and no surface without material.
+            // We list no passive surface without material.
             let Some(ours) =
                 fit.states.iter().find(|on| on.surface.to_string() == acts.0["geometry_id"])
             else {

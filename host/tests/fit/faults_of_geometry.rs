@@ -47,13 +47,12 @@ fn angles_wrap_at_the_seam(spec: &str) {
             let moved = *azimuth / radius + if n % 2 == 0 { 1e-3 } else { -1e-3 } / radius;
             *azimuth = radius * moved.sin().atan2(moved.cos());
         }
-        track
-            .measurements
-            .iter_mut()
-            .take(3)
-            .flat_map(|m| &mut m.coordinates)
-            .flatten()
-            .for_each(|c| c.variance = 1e-4);
+        // Single precision holds a position on these discs to 6e-5 mm, so no length gets an error of
+        // 1e-3 mm. The azimuths on them keep theirs.
+        for (n, measurement) in track.measurements.iter_mut().enumerate() {
+            let lengths = measurement.coordinates.iter_mut().take(if n < 3 { 2 } else { 1 });
+            lengths.flatten().for_each(|length| length.variance = 1e-4);
+        }
     }
     let fits = stage.solve(spec);
     for (n, fit) in fits.iter().enumerate().skip(2) {

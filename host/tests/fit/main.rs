@@ -22,13 +22,18 @@ macro_rules! on_every_backend {
 }
 
 mod acts;
+mod cases;
 mod dense;
 mod equal_bits;
 mod faults_of_geometry;
 mod faults_of_numbers;
+mod hard_tracks;
+mod limits;
+mod march;
 mod navigation;
 mod outliers;
 mod population;
+mod random_detectors;
 mod stage;
 mod symmetry;
 mod traccc;

@@ -4,12 +4,10 @@ use helixfit::detector::{GeometryId, Outline, Shape, Surface};
 use helixfit::nalgebra::{Matrix3, Rotation3, Vector3};
 use helixfit_model::trajectory::{Frame, Helix, Magnet};
 
+use crate::march::march;
 use crate::stage::{SOLENOID, Stage, cylinders, discs, perigee_seed, silicon, surface};
 
-/// A crossing this near to an edge or to another, in mm, may go either way.
-const DOUBTFUL: f64 = 1.0;
-
-fn passive(id: u64, shape: Shape, centre: [f64; 3], axes: Matrix3<f64>) -> Surface {
+pub fn passive(id: u64, shape: Shape, centre: [f64; 3], axes: Matrix3<f64>) -> Surface {
     let surface = Surface { sensitive: false, ..surface(id, shape, centre.into(), axes) };
     silicon(1e-6, vec![surface]).remove(0)
 }
@@ -35,39 +33,6 @@ fn obstacles() -> Vec<Surface> {
     surfaces
 }
 
-/// The ids on the way to the outermost barrel, unless one of them is in doubt.
-fn marched(surfaces: &[Surface], helix: &Helix) -> Option<Vec<GeometryId>> {
-    const STRIDE: f64 = 0.25;
-    let inside = |surface: &Surface, s: f64| {
-        let p = surface.axes.tr_mul(&(helix.at(s).position - surface.centre));
-        match surface.shape {
-            Shape::Cylinder { radius, .. } => (p.xy().norm() < radius, [0.0, p.z]),
-            Shape::Disc { .. } => (p.z < 0.0, [p.xy().norm(), 0.0]),
-            _ => (p.z < 0.0, [p.x, p.y]),
-        }
-    };
-    let (mut met, mut last) = (Vec::new(), f64::MIN);
-    for s in (0..20_000).map(|n| STRIDE * f64::from(n)) {
-        for surface in surfaces {
-            let ((before, [a, b]), (after, _)) = (inside(surface, s), inside(surface, s + STRIDE));
-            if before == after {
-                continue;
-            }
-            let around = [-DOUBTFUL, DOUBTFUL].map(|d| [[a + d, b + d], [a + d, b - d]]);
-            match around.as_flattened().iter().filter(|&&at| surface.shape.contains(at)).count() {
-                0 => continue,
-                4 if s - last > DOUBTFUL => met.push(surface.id),
-                _ => return None,
-            }
-            last = s;
-            if surface.id.0 == 6 {
-                return Some(met);
-            }
-        }
-    }
-    None
-}
-
 fn listed(stage: &Stage) -> Vec<Vec<GeometryId>> {
     let mut stage = stage.clone();
     stage.options.states = true;
@@ -85,7 +50,11 @@ fn every_passive_surface_on_the_way_is_listed_in_order() {
             let perigee = [0.5, 10.0 * x.cos(), 3.0 * (0.7 * x).sin(), theta, theta.sin() / pt];
             let origin = Frame::perigee(&Vector3::zeros());
             let helix = Helix::from_bound(&origin, &perigee.into(), Magnet::new(field));
-            if let Some(met) = marched(stage.detector.surfaces(), &helix) {
+            let way = march(stage.detector.surfaces(), helix, 2000.0, &mut || 0.0);
+            let end = way.iter().position(|passage| passage.surface.id.0 == 6).unwrap();
+            if way[..=end].iter().all(|passage| !passage.is_doubtful(1.0)) {
+                let met = way[..=end].iter().filter(|passage| passage.is_inside());
+                let met: Vec<_> = met.map(|passage| passage.surface.id).collect();
                 stage.shoot(perigee, 1e-4).seed = perigee_seed(perigee, [1e-2; 5]);
                 expected.push(met);
             }

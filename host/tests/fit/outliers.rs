@@ -92,9 +92,10 @@ fn displaced_hits_are_found_and_the_pulls_recover(spec: &str) {
 fn a_drift_distance_takes_the_side_of_the_track(spec: &str) {
     let mut stage = chamber(500);
     stage.options.states = true;
-    let mut sides = [0; 2];
+    let (mut sides, mut holes) = ([0; 2], 0);
     for (track, solution) in stage.tracks.iter().zip(stage.solve(spec)) {
-        for crossing in &solution.states {
+        holes += solution.holes;
+        for crossing in solution.states.iter().filter(|on| on.role != Role::Hole) {
             let measurement =
                 track.measurements.iter().find(|m| Some(m.id) == crossing.measurement).unwrap();
             let (hit, wire) =
@@ -109,6 +110,8 @@ fn a_drift_distance_takes_the_side_of_the_track(spec: &str) {
             sides[usize::from(truth > 0.0)] += 1;
         }
     }
+    // A wire whose reach the track misses by less than its error may count as a hole.
+    assert!(200 * holes as usize <= sides[0] + sides[1], "{spec}: {holes} holes");
     assert!(sides.iter().all(|&count| count > 2000));
     assert_unit_pulls(&stage.quality(spec), 5, 0.15, spec);
 }

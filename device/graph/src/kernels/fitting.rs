@@ -3,6 +3,7 @@
 use helixfit_core::algebra::{Algebra, Float, Mask, Real, Record};
 use helixfit_core::batch::{Array, GROUP, give, take};
 use helixfit_core::fit::{Outcome, Port, Span, SurfaceState, TRAIL_WIDTH};
+use helixfit_core::geometry::{Bounds, Element};
 use helixfit_core::itinerary::{Constants, Itinerary, Marks, Reading, Stop, Verdict};
 use helixfit_core::material::Slab;
 use helixfit_core::surface::Surface;
@@ -126,6 +127,10 @@ impl<'t, F: Float> Port<Tracer<'t, F>> for Fitting<'t, F> {
     }
 
     fn surface(&self, row: Row<'t, F>) -> Surface<Tracer<'t, F>> {
+        self.look_up(row.stop.surface)
+    }
+
+    fn element(&self, row: Row<'t, F>) -> (Element<Tracer<'t, F>>, Bounds<Tracer<'t, F>>) {
         self.look_up(row.stop.surface)
     }
 

@@ -33,7 +33,7 @@ impl<'t, F: Float> Global<'t, F> {
             let (written, read_once) = (stage.writes(array), array == Array::Trail);
             t.buffer(Buffer { name: array.name(), holds, written, read_once });
         }
-        let width = Entry::default().words().len();
+        let width = size_of::<Entry>() / size_of::<u32>();
         let lane = t.index(Int(t.op(Op::Item)), GROUP, Int(t.op(Op::Lane)));
         let entry = t.load(buffer(Array::Entries), t.index(lane, width, t.int(0)), 0, width);
         let [first, hits, seed, ordered] = [0, 1, 2, 3].map(|field| Int(entry[field]));

@@ -73,9 +73,8 @@ pub fn interpret<F: Float>(
 ) -> Executed {
     let Work { tables, attempt, .. } = work;
     lists.make_room(&Array::ALL, attempt, profile.filter);
-    let entries: Vec<u32> = attempt.entries.iter().flat_map(|entry| entry.words()).collect();
     let buffers = lists.iter_mut().map(|(array, rows)| match array {
-        Array::Entries => Memory::Ints(&entries),
+        Array::Entries => Memory::Ints(bytemuck::cast_slice(&attempt.entries)),
         _ => match work.given(array) {
             Some(numbers) => Memory::Reals(F::words(numbers)),
             None => Memory::Written(F::words_mut(rows.as_flattened_mut())),

@@ -13,6 +13,7 @@ use helixfit_device::{Card, CudaError};
 
 use super::processor::{Processor, Session, Traits};
 use crate::Error;
+use crate::fit::batches::ON_A_CARD;
 use crate::pool::{Loan, Pool};
 
 /// All fitters share these, so that the card's memory does not grow with their number.
@@ -22,6 +23,11 @@ static SESSIONS: Pool<CudaSession> = Pool::new();
 pub fn card() -> Result<Arc<Card>, CudaError> {
     static CARD: OnceLock<Result<Arc<Card>, CudaError>> = OnceLock::new();
     CARD.get_or_init(|| Card::open().map(Arc::new)).clone()
+}
+
+/// How many may share the card's memory.
+fn sessions() -> usize {
+    rayon::current_num_threads() * ON_A_CARD
 }
 
 pub(crate) struct Cuda<F> {
@@ -65,7 +71,7 @@ impl<F: Float + Pod> Processor<F> for Cuda<F> {
     }
 
     fn room(&self, attempt: &Attempt) -> Result<usize, Error> {
-        Ok(self.fit.room(attempt, rayon::current_num_threads())?)
+        Ok(self.fit.room(attempt, sessions())?)
     }
 
     fn traits(&self) -> &Traits {
@@ -79,7 +85,7 @@ impl<F: Float + Pod> Session<F> for (&Cuda<F>, Loan<'_, CudaSession>) {
     }
 
     fn prepare(&mut self, attempt: &Attempt, routed: Option<&Lists<F>>) -> Result<(), Error> {
-        Ok(self.0.fit.prepare(&mut self.1, attempt, routed, rayon::current_num_threads())?)
+        Ok(self.0.fit.prepare(&mut self.1, attempt, routed, sessions())?)
     }
 
     #[allow(unsafe_code)]

@@ -1,17 +1,20 @@
 //! Fitting tracks: cut them into batches, and take each through a backend on a thread of its own.
 
+pub(crate) mod batches;
 #[cfg(feature = "cuda")]
 mod foreign;
 mod inspect;
 mod pack;
 mod pipeline;
+mod queue;
 mod timing;
 mod unpack;
 
 use std::marker::PhantomData;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
+use batches::Call;
 use helixfit_core::algebra::{Float, Lanes};
 use helixfit_core::batch::{GROUP, Tables};
 use helixfit_core::fit::Plan;
@@ -35,8 +38,8 @@ use crate::geometry::Geometry;
 /// Enough tracks to find like ones among, and few enough for a core's cache.
 const CPU_BATCH: usize = 1024;
 
-/// Enough that the time to start a kernel and to wait for it does not count.
-const CARD_BATCH: usize = 16_384;
+/// Enough that the time to start a kernel hardly counts, and few enough for a core's cache.
+const CARD_BATCH: usize = 4096;
 
 /// A batch is cut short when its tracks have more measurements than this on average.
 const LONG_TRACK: usize = 32;
@@ -48,6 +51,8 @@ pub struct Fitter<'a> {
     setup: Arc<Setup>,
     pipeline: Box<dyn AnyPipeline>,
     batch_size: Option<usize>,
+    /// No more tracks than this are sorted together.
+    window: usize,
     lifetime: PhantomData<&'a Detector>,
 }
 
@@ -101,13 +106,20 @@ impl Fitter<'_> {
     }
 
     fn of(setup: Arc<Setup>, pipeline: Box<dyn AnyPipeline>) -> Self {
-        Self { setup, pipeline, batch_size: None, lifetime: PhantomData }
+        Self { setup, pipeline, batch_size: None, window: usize::MAX, lifetime: PhantomData }
     }
 
     /// Makes its batches this large, or leaves that to the backend. It changes no result.
     #[doc(hidden)]
     pub fn set_batch_size(&mut self, tracks: Option<usize>) {
         self.batch_size = tracks;
+    }
+
+    /// Sorts no more than so many tracks in a row together, so that a sample of that size can be
+    /// repeated without its copies meeting in a vector. It changes no result.
+    #[doc(hidden)]
+    pub fn set_sorting_window(&mut self, tracks: usize) {
+        self.window = tracks;
     }
 
     /// One fit for each track, in order, on the threads of rayon's current pool. A track's bits
@@ -131,14 +143,10 @@ impl Fitter<'_> {
                 tracks.iter().for_each(|track| columns.push_without_truth(track));
                 fitted.resize(tracks.len());
                 let mut rest = fitted.rows_mut();
-                for rows in cut(columns, size) {
-                    self.pipeline.fit(
-                        columns,
-                        rows.clone(),
-                        &mut rest.split_off_front(rows.len()),
-                        false,
-                    )?;
-                }
+                let mut orders =
+                    cut(columns, size).map(|rows| (rows.clone(), rest.split_off_front(rows.len())));
+                let call = Call { tracks: columns, window: self.window, unabridged: false };
+                self.pipeline.fit(call, &mut orders)?;
                 fits.iter_mut().zip(fitted.iter()).for_each(|(place, fit)| *place = fit);
                 Ok(())
             },
@@ -168,14 +176,15 @@ impl Fitter<'_> {
     fn fill(&self, tracks: &Tracks, fits: &mut Fits, unabridged: bool) -> Result<(), Error> {
         self.check(tracks)?;
         fits.resize(tracks.len());
-        let (mut rest, batches) =
-            (fits.rows_mut(), cut(tracks, self.size_of_batches(tracks.len())));
-        let batches: Vec<_> =
-            batches.map(|rows| (rest.split_off_front(rows.len()), rows)).collect();
-        batches
+        let (mut rest, size) = (fits.rows_mut(), self.size_of_batches(tracks.len()));
+        let orders = cut(tracks, size).map(|rows| (rows.clone(), rest.split_off_front(rows.len())));
+        let (orders, call) = (Mutex::new(orders), Call { tracks, window: self.window, unabridged });
+        let next = || orders.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let threads = rayon::current_num_threads().min(tracks.len()).max(1);
+        (0..threads)
             .into_par_iter()
             .with_max_len(1)
-            .try_for_each(|(mut fits, rows)| self.pipeline.fit(tracks, rows, &mut fits, unabridged))
+            .try_for_each(|_| self.pipeline.fit(call, &mut std::iter::from_fn(next)))
     }
 
     fn check(&self, tracks: &Tracks) -> Result<(), Error> {
@@ -185,7 +194,7 @@ impl Fitter<'_> {
 
     /// Every thread gets the same number of batches.
     fn size_of_batches(&self, tracks: usize) -> usize {
-        let liked = if self.pipeline.traits().is_card { CARD_BATCH } else { CPU_BATCH };
+        let liked = if self.is_on_a_card() { CARD_BATCH } else { CPU_BATCH };
         let count = tracks.div_ceil(liked).next_multiple_of(rayon::current_num_threads());
         self.batch_size.unwrap_or(tracks.div_ceil(count.max(1)).next_multiple_of(GROUP)).max(1)
     }
@@ -217,6 +226,12 @@ impl Fitter<'_> {
         self.pipeline.traits().hardware.clone()
     }
 
+    /// Whether it runs on a card.
+    #[doc(hidden)]
+    pub fn is_on_a_card(&self) -> bool {
+        self.pipeline.traits().is_card
+    }
+
     /// What the hardware could not do as the spec asked.
     pub fn notice(&self) -> Option<&str> {
         self.pipeline.traits().notice.as_deref()
@@ -233,4 +248,5 @@ fn cut(tracks: &Tracks, size: usize) -> impl Iterator<Item = Range<usize>> {
         start += count;
         (offsets.len() > 1).then(|| start - count..start)
     })
+    .fuse()
 }

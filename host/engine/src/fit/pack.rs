@@ -5,9 +5,10 @@ use helixfit_core::batch::{Batch, Entry};
 use helixfit_core::geometry::PERIGEE;
 use helixfit_core::itinerary::{self, MAX_STEPS, Status};
 use helixfit_model::event::{Seed, SeedSurface};
-use helixfit_model::tracks::{Reading, TrackRef};
+use helixfit_model::tracks::{Reading, TrackRef, Tracks};
 use helixfit_model::trajectory::{parameters_to_core, to_core};
 use nalgebra::Vector3;
+use prefetch_index::prefetch_index;
 
 use super::Setup;
 use crate::geometry::Geometry;
@@ -23,6 +24,17 @@ fn is_usable_value(value: f64) -> bool {
 #[inline]
 fn is_usable_variance(variance: f64) -> bool {
     (1.0 / RANGE <= variance) & (variance < RANGE)
+}
+
+/// How many tracks early the memory of each is sent for.
+pub(super) const AHEAD: usize = 6;
+
+/// Starts to bring the readings of the track in `row` into the cache, if there is one.
+#[inline]
+pub(super) fn send_for(tracks: &Tracks, row: usize) {
+    if let Some(&[start, end]) = tracks.offsets().get(row..row + 2) {
+        (start..end).for_each(|reading| prefetch_index(tracks.readings(), reading));
+    }
 }
 
 impl Setup {
@@ -42,14 +54,14 @@ impl Setup {
         Ok(batch.push(measurements, seed.as_ref(), track.is_ordered()))
     }
 
-    /// A number that tracks share which are likely to cross the same layers. Lanes that hold such
-    /// tracks mostly agree on what to do.
+    /// A number that is close for tracks which are likely to cross the same layers. Lanes
+    /// that hold such tracks mostly agree on what to do.
     #[inline]
-    pub(super) fn likeness(&self, readings: &[Reading]) -> u64 {
+    pub(super) fn likeness(&self, readings: &[Reading]) -> u32 {
         let layers = readings.iter().map(|reading| self.geometry.layer(reading.surface as usize));
-        let (outermost, sum) =
-            layers.fold((0, 0), |(most, sum), layer| (layer.max(most), sum + u64::from(layer)));
-        u64::from(outermost) << 44 | (readings.len() as u64) << 32 | sum
+        let (outermost, sum) = layers
+            .fold((0, 0_u32), |(most, sum), layer| (layer.max(most), sum.wrapping_add(layer)));
+        (outermost << 22) | ((readings.len() as u32 % (1 << 8)) << 14) | (sum % (1 << 14))
     }
 
     #[inline]

@@ -1,35 +1,27 @@
-//! One batch's way through a backend: pack it, route and fit it, try again with the tracks that were
-//! deferred, and unpack.
+//! One batch's way through a backend: pack it, route and fit it, and try again with the tracks that
+//! were deferred.
 
-use std::any::Any;
-use std::ops::Range;
 use std::sync::Arc;
 
 use helixfit_core::algebra::Float;
-use helixfit_core::batch::{Array, Attempt, Batch, Entry, Lists, Stage, Tables, Work};
-use helixfit_core::fit::{Plan, Role, Status};
+use helixfit_core::batch::{Array, Attempt, Batch, Lists, Stage, Tables, Work};
+use helixfit_core::fit::Status;
 use helixfit_core::profile::{Profile, RouteKind};
 use helixfit_cpu::Simd;
-use helixfit_model::fits::FitsMut;
 use helixfit_model::tracks::Tracks;
 
+use super::batches::{Call, Order};
+use super::pack::{AHEAD, send_for};
+use super::queue::{Queue, Queued};
 use super::timing::{Extent, Timing};
 use super::{Setup, unpack};
 use crate::Error;
 use crate::backend::{Processor, Session, Traits, cpu};
-use crate::pool::{Loan, Pool};
 
 /// A [`Pipeline`] of any format.
 pub(crate) trait AnyPipeline: Send + Sync {
-    /// Fits these `rows` of `tracks` into `fits`. With `unabridged`, the states have the surfaces that
-    /// were missed, and a track that fails has them as far as it got.
-    fn fit(
-        &self,
-        tracks: &Tracks,
-        rows: Range<usize>,
-        fits: &mut FitsMut,
-        unabridged: bool,
-    ) -> Result<(), Error>;
+    /// Fits batches on this thread until there are no more `orders`.
+    fn fit(&self, call: Call, orders: &mut dyn Iterator<Item = Order>) -> Result<(), Error>;
     /// See [`super::Fitter::time`].
     fn time(&self, extent: Extent, tracks: &Tracks, repeats: usize) -> Result<Timing, Error>;
     fn traits(&self) -> &Traits;
@@ -44,31 +36,21 @@ pub(crate) struct Pipeline<F> {
     router: Option<(Tables<f64>, Box<dyn Processor<f64>>)>,
 }
 
-/// A packed track.
-#[derive(Clone, Copy)]
-pub(super) struct Lane {
-    likeness: u64,
-    pub entry: Entry,
-    /// Counted from the first of the batch.
-    pub row: u32,
-}
-
 /// The memory for one batch.
 #[derive(Clone, Default)]
 pub(super) struct Workspace<F: Float> {
+    pub progress: Progress,
     batch: Batch<F>,
-    pub lanes: Vec<Lane>,
-    pub attempt: Attempt,
     pub lists: Lists<F>,
     /// The same two for a router in `f64`.
     exact: (Batch<f64>, Lists<f64>),
 }
 
-/// A workspace that some thread has used before. They belong to no fitter, so that memory does not
-/// grow with the number of those.
-fn workspace<F: Float>() -> Result<Loan<'static, Box<dyn Any + Send>>, Error> {
-    static POOL: Pool<Box<dyn Any + Send>> = Pool::new();
-    POOL.lend(|idle| idle.is::<Workspace<F>>(), || Ok(Box::new(Workspace::<F>::default())))
+/// How far a batch has got. The host needs no more of one that a card holds and routes.
+#[derive(Clone, Default)]
+pub(super) struct Progress {
+    pub queue: Queue,
+    pub attempt: Attempt,
 }
 
 impl<F: Float> Pipeline<F> {
@@ -87,23 +69,30 @@ impl<F: Float> Pipeline<F> {
         Ok(Box::new(Self { setup: setup.clone(), tables, processor, router }))
     }
 
+    /// Whether a batch that has been loaded needs nothing more of the host than its [`Progress`].
+    pub(super) fn holds_batches(&self) -> bool {
+        self.processor.traits().is_card && self.router.is_none()
+    }
+
     /// Packs these `rows` of `tracks`, and tells `refuse` of those that cannot be fitted.
     pub(super) fn pack(
         &self,
         tracks: &Tracks,
         rows: impl Iterator<Item = usize>,
-        Workspace { batch, lanes, exact, .. }: &mut Workspace<F>,
+        Workspace { batch, progress: Progress { queue, .. }, exact, .. }: &mut Workspace<F>,
         mut refuse: impl FnMut(usize, Status),
     ) {
-        let (setup, sorts) = (&self.setup, !self.processor.traits().is_card);
+        let setup = &self.setup;
         batch.clear();
         exact.0.clear();
-        lanes.clear();
-        for (row, track) in rows.map(|row| tracks.get(row)).enumerate() {
+        queue.clear();
+        for (row, number) in rows.enumerate() {
+            let track = tracks.get(number);
+            send_for(tracks, number + AHEAD);
             match setup.pack(track, batch) {
                 Ok(entry) => {
-                    let likeness = if sorts { setup.likeness(track.readings()) } else { 0 };
-                    lanes.push(Lane { likeness, entry, row: row as u32 });
+                    let likeness = setup.likeness(track.readings());
+                    queue.push(Queued { likeness, entry, row: row as u32 });
                 }
                 Err(status) => refuse(row, status),
             }
@@ -121,7 +110,7 @@ impl<F: Float> Pipeline<F> {
         session.load(Work {
             tables: &self.tables,
             batch: &workspace.batch,
-            attempt: &workspace.attempt,
+            attempt: &workspace.progress.attempt,
         })
     }
 
@@ -132,7 +121,12 @@ impl<F: Float> Pipeline<F> {
         session: &mut dyn Session<F>,
         workspace: &mut Workspace<F>,
     ) -> Result<(), Error> {
-        let Workspace { batch, attempt, lists, exact: (exact_batch, exact_lists), .. } = workspace;
+        let Workspace {
+            batch,
+            progress: Progress { attempt, .. },
+            lists,
+            exact: (exact_batch, exact_lists),
+        } = workspace;
         let work = Work { tables: &self.tables, batch, attempt };
         match (stage, &self.router) {
             (Stage::Fit, _) => session.run(stage, work, lists),
@@ -152,81 +146,51 @@ impl<F: Float> Pipeline<F> {
         }
     }
 
-    /// Makes attempts at the loaded batch until no track is deferred. After each, it fetches the
-    /// `arrays` and shows `deliver` the attempt's lanes and the workspace.
-    pub(super) fn settle(
+    /// Sorts the loaded batch in windows of so many tracks, and starts the first attempt at it.
+    pub(super) fn begin(
+        &self,
+        session: &mut dyn Session<F>,
+        workspace: &mut Workspace<F>,
+        window: usize,
+    ) -> Result<(), Error> {
+        workspace.progress.queue.start(self.setup.plan(), window, &mut workspace.progress.attempt);
+        self.start_attempt(session, workspace)
+    }
+
+    fn start_attempt(
+        &self,
+        session: &mut dyn Session<F>,
+        workspace: &mut Workspace<F>,
+    ) -> Result<(), Error> {
+        let Progress { queue, attempt } = &mut workspace.progress;
+        queue.take(self.processor.room(attempt)?, attempt);
+        Stage::ALL.into_iter().try_for_each(|stage| self.run(stage, session, workspace))
+    }
+
+    /// Waits for the attempt that has been started, fetches its `arrays`, and shows them to `deliver`.
+    /// Returns whether tracks were left, in which case the next attempt has been started.
+    pub(super) fn advance(
         &self,
         session: &mut dyn Session<F>,
         workspace: &mut Workspace<F>,
         arrays: &[Array],
-        mut deliver: impl FnMut(&[Lane], &Workspace<F>),
-    ) -> Result<(), Error> {
-        let mut pending = workspace.lanes.clone();
-        pending.sort_by_key(|lane| lane.likeness);
-        let hits = pending.iter().map(|lane| lane.entry.hits).max().unwrap_or(0);
-        let entries = std::mem::take(&mut workspace.attempt.entries);
-        workspace.attempt = Attempt { entries, ..Attempt::first(self.setup.plan(), hits as usize) };
-        while !pending.is_empty() {
-            let mut deferred = Vec::new();
-            for lanes in pending.chunks(self.processor.room(&workspace.attempt)?) {
-                workspace.attempt.select(lanes.iter().map(|lane| lane.entry));
-                Stage::ALL.into_iter().try_for_each(|stage| self.run(stage, session, workspace))?;
-                session.fetch(arrays, &workspace.attempt, &mut workspace.lists)?;
-                let is_deferred = |&lane: &usize| unpack::status(&workspace.lists, lane).is_none();
-                deferred.extend((0..lanes.len()).filter(is_deferred).map(|lane| lanes[lane]));
-                deliver(lanes, workspace);
-            }
-            pending = deferred;
-            workspace.attempt.escalate();
+        deliver: impl FnOnce(&Workspace<F>),
+    ) -> Result<bool, Error> {
+        session.fetch(arrays, &workspace.progress.attempt, &mut workspace.lists)?;
+        deliver(workspace);
+        let Workspace { progress: Progress { queue, attempt }, lists, .. } = workspace;
+        queue.defer(|lane| unpack::status(lists, lane).is_none());
+        let goes_on = queue.go_on(attempt);
+        if goes_on {
+            self.start_attempt(session, workspace)?;
         }
-        Ok(())
+        Ok(goes_on)
     }
 }
 
 impl<F: Float> AnyPipeline for Pipeline<F> {
-    fn fit(
-        &self,
-        tracks: &Tracks,
-        rows: Range<usize>,
-        fits: &mut FitsMut,
-        unabridged: bool,
-    ) -> Result<(), Error> {
-        let (mut workspace, mut session) = (workspace::<F>()?, self.processor.session()?);
-        let workspace: &mut Workspace<F> = workspace.downcast_mut().expect("it was chosen so");
-        let fail = |fits: &mut FitsMut, row: usize, status: Status| {
-            fits.clear(row);
-            fits.status[row] = status;
-        };
-        self.pack(tracks, rows.clone(), workspace, |row, status| fail(fits, row, status));
-        self.load(&mut *session, workspace)?;
-
-        let with_states = self.setup.plan() == Plan::WithStates;
-        let arrays =
-            [Array::Summaries, Array::Outcomes, Array::Itineraries, Array::Stops, Array::States];
-        let arrays = &arrays[..if with_states { arrays.len() } else { 2 }];
-        self.settle(&mut *session, workspace, arrays, |lanes, Workspace { lists, .. }| {
-            for (lane, row) in lanes.iter().map(|lane| lane.row as usize).enumerate() {
-                match unpack::status(lists, lane) {
-                    None => continue,
-                    Some(Status::Ok) => self.setup.unpack(lists, lane, fits, row),
-                    Some(status) => fail(fits, row, status),
-                }
-                let mut crossings = Vec::new();
-                if with_states && (unabridged || fits.status[row] == Status::Ok) {
-                    crossings = self.setup.crossings(lists, lane, tracks.get(rows.start + row));
-                    crossings.retain(|crossing| unabridged || crossing.role != Role::Missed);
-                }
-                fits.states[row] = crossings.into();
-            }
-        })?;
-        fits.event.copy_from_slice(&tracks.events()[rows.clone()]);
-        fits.id.copy_from_slice(&tracks.ids()[rows.clone()]);
-        for (count, ends) in
-            fits.measurements.iter_mut().zip(tracks.offsets()[rows.start..].windows(2))
-        {
-            *count = (ends[1] - ends[0]) as u32;
-        }
-        Ok(())
+    fn fit(&self, call: Call, orders: &mut dyn Iterator<Item = Order>) -> Result<(), Error> {
+        self.fit_batches(call, orders)
     }
 
     fn time(&self, extent: Extent, tracks: &Tracks, repeats: usize) -> Result<Timing, Error> {

@@ -7,7 +7,7 @@ use helixfit_core::batch::{Array, Stage};
 use helixfit_model::tracks::Tracks;
 use rayon::prelude::*;
 
-use super::pipeline::{Pipeline, Workspace};
+use super::pipeline::{Pipeline, Progress, Workspace};
 use super::{CPU_BATCH, unpack};
 use crate::Error;
 use crate::backend::Session;
@@ -16,11 +16,17 @@ use crate::backend::Session;
 const SHORTEST_RUN: Duration = Duration::from_millis(20);
 
 /// A card gets this many streams, so that it has work while one of them waits for the host.
-const STREAMS: usize = 4;
+const STREAMS: usize = 16;
 
 /// A smaller sample is copied until each stream has this many measurements. Otherwise its time would
 /// be that of one warp on a nearly idle card.
-const FULL_STREAM: usize = 2_500_000;
+const FULL_STREAM: usize = 1_200_000;
+
+/// So many of its tracks in a row are sorted together.
+const STREAM_WINDOW: usize = 16_384;
+
+/// A stream goes over its tracks so many times before it waits for the others.
+const LAPS_OF_A_STREAM: u32 = 8;
 
 /// What is timed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,19 +78,20 @@ impl<F: Float> Pipeline<F> {
         repeats: usize,
     ) -> Result<Timing, Error> {
         let (count, readings) = (tracks.len(), tracks.readings().len().max(1));
-        // Whole copies follow each other, and a card sorts nothing. So no two are side by side.
-        let (copies, size) = if self.processor.traits().is_card {
+        // Whole copies follow each other, and no window that is sorted holds a track twice.
+        let (copies, size, window, laps) = if self.processor.traits().is_card {
             let streams = STREAMS.min(rayon::current_num_threads());
             let copies = (FULL_STREAM * streams).div_ceil(readings);
-            (copies, (count * copies).div_ceil(streams).min(FULL_STREAM * 2 * count / readings))
+            let size = (count * copies).div_ceil(streams).min(FULL_STREAM * 2 * count / readings);
+            (copies, size, STREAM_WINDOW.min(count), LAPS_OF_A_STREAM)
         } else {
-            (1, CPU_BATCH.min(count.div_ceil(rayon::current_num_threads())))
+            (1, CPU_BATCH.min(count.div_ceil(rayon::current_num_threads())), CPU_BATCH, 1)
         };
         let starts = (0..count * copies).into_par_iter().step_by(size.max(1));
         let rows =
             |start: usize| (start..(start + size).min(count * copies)).map(move |row| row % count);
         let mut shares: Vec<_> = starts
-            .map(|start| self.share(extent, tracks, rows(start)))
+            .map(|start| self.share(extent, tracks, rows(start), window))
             .collect::<Result<_, _>>()?;
         let [tracks, steps] =
             [0, 1].map(|i| shares.iter().map(|share| share.1[i]).sum::<usize>() / copies);
@@ -92,11 +99,10 @@ impl<F: Float> Pipeline<F> {
         let mut run = || {
             let (start, mut rounds) = (Instant::now(), 0);
             while rounds == 0 || start.elapsed() < SHORTEST_RUN {
-                shares
-                    .par_iter_mut()
-                    .with_max_len(1)
-                    .try_for_each(|share| self.once(extent, &mut share.0))?;
-                rounds += 1;
+                shares.par_iter_mut().with_max_len(1).try_for_each(|share| {
+                    (0..laps).try_for_each(|_| self.once(extent, &mut share.0, window))
+                })?;
+                rounds += laps;
             }
             Ok(start.elapsed() / rounds / copies as u32)
         };
@@ -112,24 +118,24 @@ impl<F: Float> Pipeline<F> {
         extent: Extent,
         tracks: &Tracks,
         rows: impl Iterator<Item = usize>,
+        window: usize,
     ) -> Result<Share<'_, F>, Error> {
         let (mut session, mut workspace) = (self.processor.session()?, Workspace::default());
         self.pack(tracks, rows, &mut workspace, |_, _| {});
         self.load(&mut *session, &workspace)?;
         let (mut attempts, mut counts) = (Vec::new(), [0, 0]);
-        self.settle(
-            &mut *session,
-            &mut workspace,
-            &[Array::Summaries, Array::Itineraries],
-            |lanes, workspace| {
-                let finished = (0..lanes.len())
-                    .filter(|&lane| unpack::status(&workspace.lists, lane).is_some());
-                for steps in finished.filter_map(|lane| workspace.lists.steps(lane)) {
+        let mut note =
+            |Workspace { progress: Progress { queue, attempt }, lists, .. }: &Workspace<F>| {
+                let finished =
+                    (0..queue.lanes().len()).filter(|&lane| unpack::status(lists, lane).is_some());
+                for steps in finished.filter_map(|lane| lists.steps(lane)) {
                     counts = [counts[0] + 1, counts[1] + steps];
                 }
-                attempts.push(workspace.attempt.clone());
-            },
-        )?;
+                attempts.push(attempt.clone());
+            };
+        let arrays = [Array::Summaries, Array::Itineraries];
+        self.begin(&mut *session, &mut workspace, window)?;
+        while self.advance(&mut *session, &mut workspace, &arrays, &mut note)? {}
         if extent == Extent::Whole {
             return Ok((vec![(session, workspace)], counts));
         }
@@ -139,7 +145,7 @@ impl<F: Float> Pipeline<F> {
         workspace.lists = Default::default();
         let routed = attempts.into_iter().map(|attempt| {
             let (mut session, mut workspace) = (self.processor.session()?, workspace.clone());
-            workspace.attempt = attempt;
+            workspace.progress.attempt = attempt;
             self.load(&mut *session, &workspace)?;
             self.run(Stage::Route, &mut *session, &mut workspace)?;
             Ok((session, workspace))
@@ -147,17 +153,18 @@ impl<F: Float> Pipeline<F> {
         Ok((routed.collect::<Result<_, Error>>()?, counts))
     }
 
-    fn once(&self, extent: Extent, loaded: &mut [Loaded<F>]) -> Result<(), Error> {
+    fn once(&self, extent: Extent, loaded: &mut [Loaded<F>], window: usize) -> Result<(), Error> {
         for (session, workspace) in &mut *loaded {
             match extent {
                 Extent::Filter => self.run(Stage::Fit, &mut **session, workspace)?,
                 Extent::Whole => {
-                    self.settle(&mut **session, workspace, &[Array::Summaries], |_, _| {})?
+                    self.begin(&mut **session, workspace, window)?;
+                    while self.advance(&mut **session, workspace, &[Array::Summaries], |_| {})? {}
                 }
             }
         }
-        loaded.iter_mut().try_for_each(|(session, Workspace { attempt, lists, .. })| {
-            session.fetch(&[], attempt, lists)
+        loaded.iter_mut().try_for_each(|(session, Workspace { progress, lists, .. })| {
+            session.fetch(&[], &progress.attempt, lists)
         })
     }
 }

@@ -8,7 +8,9 @@ use helixfit_core::linear::Vector5;
 use helixfit_model::fits::FitsMut;
 use helixfit_model::tracks::TrackRef;
 use helixfit_model::trajectory::parameters_from_core;
+use prefetch_index::prefetch_index;
 
+use super::pack::AHEAD;
 use super::{Crossing, Residual, Setup, State};
 
 /// How the track in `lane` ended, unless it was deferred.
@@ -35,21 +37,25 @@ impl Setup {
         fits: &mut FitsMut,
         row: usize,
     ) {
+        prefetch_index(&fits.perigee, row + AHEAD);
+        prefetch_index(&fits.first, row + AHEAD);
+        for half in [0, 8] {
+            prefetch_index(fits.covariance.as_flattened(), (row + AHEAD) * 15 + half);
+        }
         let summary: Summary<_> = lists.record(Array::Summaries, lane, 0);
         let outcome: Outcome<_> = lists.record(Array::Outcomes, lane, 0);
         let unless_missing = if outcome.has_perigee.value() > 0.0 { 1.0 } else { f64::NAN };
         fits.status[row] = Status::Ok;
         fits.perigee[row] = parameters_from_core(&outcome.perigee) * unless_missing;
         fits.covariance[row] = outcome.covariance.upper.map(|x| x.value() * unless_missing);
-        let first = self.geometry.surface(summary.first_surface.value());
-        fits.first_surface[row] = first.expect("it was measured").id;
+        fits.first_surface[row] = self.geometry.id(summary.first_surface.value());
         fits.first[row] = state(&outcome.first);
         fits.chi2[row] = outcome.chi2.value();
         fits.ndf[row] = (outcome.coordinates.value() as u32)
             .saturating_sub(self.options.fitted_parameters() as u32);
         fits.outliers[row] = outcome.outliers.value() as u32;
         fits.repairs[row] = outcome.repairs.value() as u32;
-        fits.holes[row] = summary.holes.value() as u32;
+        fits.holes[row] = (summary.holes - outcome.false_holes).value() as u32;
         fits.route[row] = summary.digest.value() as u32;
     }
 

@@ -12,7 +12,7 @@ use helixfit_core::algebra::{Float, Portable, Record};
 use helixfit_core::batch::{Tables, append, give, narrow};
 use helixfit_core::geometry::{Bounds, Element, MAX_ROWS, PERIGEE, SURFACE_ROWS};
 use helixfit_core::itinerary::Constants;
-use helixfit_model::detector::{Detector, Outline, Shape, Surface};
+use helixfit_model::detector::{Detector, GeometryId, Outline, Shape, Surface};
 use helixfit_model::options::Options;
 use helixfit_model::trajectory::{Frame, Magnet};
 use nalgebra::Vector3;
@@ -52,6 +52,8 @@ pub struct Geometry {
     detector: Detector,
     material: bool,
     shells: Shells,
+    /// Those of the surfaces, which take far less of the cache by themselves.
+    ids: Vec<GeometryId>,
     /// The table in each format that has been asked for, as an `Arc<[[F; 4]]>`. The first is `f64`.
     formats: Mutex<Vec<Box<dyn Any + Send>>>,
 }
@@ -103,7 +105,8 @@ impl Geometry {
         }
         let formats =
             vec![Box::new(Arc::<[[f64; 4]]>::from(table.0)) as Box<dyn Any + Send>].into();
-        Ok(Self { detector: detector.clone(), material, shells, formats })
+        let ids = surfaces.iter().map(|surface| surface.id).collect();
+        Ok(Self { detector: detector.clone(), material, shells, ids, formats })
     }
 
     /// The address of the surface at this position in the detector.
@@ -117,6 +120,12 @@ impl Geometry {
     pub fn surface(&self, address: f64) -> Option<&Surface> {
         let position = (address as usize).checked_sub(Self::address(0) as usize)? / SURFACE_ROWS;
         self.detector.surfaces().get(position)
+    }
+
+    /// The id of the detector's surface at `address`.
+    #[inline]
+    pub fn id(&self, address: f64) -> GeometryId {
+        self.ids[(address as u32 - Self::address(0)) as usize / SURFACE_ROWS]
     }
 
     /// The detector that it is of.

@@ -1,5 +1,6 @@
 //! The space that one surface takes up.
 
+use helixfit_core::geometry::WIRE_REACH;
 use helixfit_model::detector::{Outline, Shape, Surface};
 use nalgebra::{Vector2, Vector3};
 
@@ -56,7 +57,7 @@ impl Region {
             Shape::Cylinder { radius, ends } => round(surface, [radius; 2], ends),
             Shape::Disc { radii } => round(surface, radii, [0.0; 2]),
             Shape::Wire { reach, half_length } | Shape::Straw { reach, half_length } => {
-                round(surface, [0.0, reach], [-half_length, half_length])
+                round(surface, [0.0, WIRE_REACH * reach], [-half_length, half_length])
             }
             _ => unreachable!("every shape of the model is listed here"),
         };

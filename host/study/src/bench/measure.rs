@@ -1,5 +1,6 @@
 //! Timing the backends, and checking what they fitted meanwhile.
 
+use std::borrow::Borrow;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::time::Instant;
@@ -14,7 +15,6 @@ use crate::shifts::{Shifts, Verdict};
 use helixfit_engine::Error;
 use helixfit_engine::backend::Spec;
 use helixfit_engine::fit::{Extent, Fit, Fitter, Status};
-use helixfit_model::event::Track;
 use helixfit_model::fits::Fits;
 use helixfit_model::tracks::Tracks;
 
@@ -65,6 +65,7 @@ impl Benchmark {
                     Entry::Vacant(new) => new.insert(reference(workload, spec)?),
                 };
                 let mut fitter = Fitter::new(&workload.detector, &workload.options, spec)?;
+                fitter.set_sorting_window(workload.tracks.len());
                 hardware = fitter.hardware();
                 for (timed, &(threads, batch)) in timed.iter_mut().zip(&settings) {
                     fitter.set_batch_size(batch);
@@ -84,14 +85,14 @@ impl Benchmark {
             (Tracks::of(&workload.detector, &workload.tracks), self.repeats.max(1));
         let kernel = fitter.time_columns(Extent::Filter, &own, repeats)?;
         let resident = fitter.time_columns(Extent::Whole, &own, repeats)?;
+        let (columns, from_columns) = self.time_columns(fitter, workload)?;
         let tracks = workload.for_total(rayon::current_num_threads());
-        let (columns, from_columns) = self.time_columns(fitter, workload, &tracks)?;
         let mut fits = fitter.fit(&tracks)?;
         let judged = fits[..workload.tracks.len().min(fits.len())].to_vec();
 
         let mut verdict = Shifts::between(&judged.iter().collect(), reference).verdict(TOLERANCE);
         let mut times = Vec::new();
-        if !repeat(&from_columns.iter().collect::<Vec<_>>(), &judged) {
+        if !repeat((0..from_columns.len()).into_par_iter().map(|n| from_columns.get(n)), &judged) {
             verdict = Verdict::Fail("a track's fit from columns is not its fit by itself".into());
         }
         for _ in 0..repeats {
@@ -100,7 +101,7 @@ impl Benchmark {
             let start = Instant::now();
             fitter.fit_into(&tracks, &mut fits)?;
             times.push(start.elapsed());
-            if fits.len() != tracks.len() || !repeat(&fits, &judged) {
+            if fits.len() != tracks.len() || !repeat(fits.par_iter(), &judged) {
                 verdict = Verdict::Fail("a track's fit changed from one run to the next".into());
             }
         }
@@ -118,14 +119,8 @@ impl Benchmark {
     }
 
     /// The runs from columns to columns, and the fits of the last.
-    fn time_columns(
-        &self,
-        fitter: &Fitter,
-        workload: &Workload,
-        tracks: &[Track],
-    ) -> Result<(Runs, Fits), Error> {
-        let mut columns = Tracks::new(&workload.detector);
-        tracks.iter().for_each(|track| columns.push_without_truth(track));
+    fn time_columns(&self, fitter: &Fitter, workload: &Workload) -> Result<(Runs, Fits), Error> {
+        let columns = workload.for_columns(rayon::current_num_threads(), fitter.is_on_a_card());
         let (mut fits, mut times) = (fitter.fit_columns(&columns)?, Vec::new());
         for _ in 0..self.repeats.max(1) {
             fits.status.fill(Status::NotFinite);
@@ -144,9 +139,11 @@ fn reference(workload: &Workload, spec: &Spec) -> Result<Fits, Error> {
 }
 
 /// Whether `fits` are those of `first`, over and over. A NaN is taken to equal itself.
-fn repeat(fits: &[Fit], first: &[Fit]) -> bool {
-    let pairs = fits.par_iter().enumerate().map(|(n, fit)| (fit, &first[n % first.len()]));
-    pairs.all(|(a, b)| a == b || format!("{a:?}") == format!("{b:?}"))
+fn repeat(fits: impl IndexedParallelIterator<Item: Borrow<Fit>>, first: &[Fit]) -> bool {
+    fits.enumerate().all(|(n, fit)| {
+        let (a, b) = (fit.borrow(), &first[n % first.len()]);
+        a == b || format!("{a:?}") == format!("{b:?}")
+    })
 }
 
 fn pool(threads: usize) -> Result<rayon::ThreadPool, Error> {
@@ -225,9 +222,9 @@ mod tests {
         let fitter = Fitter::new(&detector, &<_>::default(), &Spec::default()).unwrap();
         let first = fitter.fit(&tracks).unwrap();
         let mut copies = [&first[..], &first[..2]].concat();
-        assert!(repeat(&copies, &first));
+        assert!(repeat(copies.par_iter(), &first));
         let chi2 = &mut copies[4].result.as_mut().unwrap().chi2;
         *chi2 = chi2.next_up();
-        assert!(!repeat(&copies, &first));
+        assert!(!repeat(copies.par_iter(), &first));
     }
 }

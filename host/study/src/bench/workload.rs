@@ -8,6 +8,7 @@ use helixfit_engine::Error;
 use helixfit_engine::fit::Options;
 use helixfit_model::detector::{Detector, builtin};
 use helixfit_model::event::Track;
+use helixfit_model::tracks::Tracks;
 use helixfit_simulate::{Settings, Simulator, with_seeds};
 
 /// The name of the score. Its number is that of the standard workloads, and changes with them.
@@ -46,8 +47,8 @@ impl Workload {
         Self { name: name.into(), detector, options, tracks, checksum, size }
     }
 
-    /// Repeats its tracks until there are `count`, if there are fewer, for timing the total. The
-    /// kernel is timed without the copies, as equal tracks side by side would flatter it.
+    /// Repeats its tracks until there are `count`, if there are fewer, for timing the total and the
+    /// columns. No two copies of a track are sorted together, as that would flatter the kernels.
     pub fn repeated_to(self, count: usize) -> Self {
         Self { size: Size::Tracks(count.max(self.tracks.len())), ..self }
     }
@@ -107,15 +108,27 @@ impl Workload {
         matches!(self.size, Size::CopyForEachThread)
     }
 
-    /// The tracks of one run of the total on so many `threads`: its own, and then copies of them.
-    pub(super) fn for_total(&self, threads: usize) -> Vec<Track> {
-        let count = match self.size {
+    /// How many tracks a run has that asks for so many `copies` of a standard workload.
+    fn count(&self, copies: usize) -> usize {
+        match self.size {
             _ if self.tracks.is_empty() => 0,
             Size::Tracks(count) => count,
-            Size::CopyForEachThread => self.tracks.len() * threads.min(MOST_COPIES),
-        };
+            Size::CopyForEachThread => self.tracks.len() * copies.min(MOST_COPIES),
+        }
+    }
+
+    /// The tracks of one run of the total on so many `threads`: its own, and then copies of them.
+    pub(super) fn for_total(&self, threads: usize) -> Vec<Track> {
         let track = |n: usize| self.tracks[n % self.tracks.len()].clone();
-        (0..count).into_par_iter().map(track).collect()
+        (0..self.count(threads)).into_par_iter().map(track).collect()
+    }
+
+    /// The same for a run from columns to columns. A card needs more of them to be kept full.
+    pub(super) fn for_columns(&self, threads: usize, on_a_card: bool) -> Tracks {
+        let mut columns = Tracks::new(&self.detector);
+        let count = self.count(if on_a_card { MOST_COPIES } else { threads });
+        self.tracks.iter().cycle().take(count).for_each(|track| columns.push_without_truth(track));
+        columns
     }
 }
 

@@ -3,7 +3,7 @@
 use helixfit_device::cost::Rates;
 use serde::{Deserialize, Serialize};
 
-use super::Kernel;
+use super::Variant;
 use helixfit_engine::Error;
 use helixfit_engine::backend::Spec;
 use helixfit_engine::fit::Timing;
@@ -45,12 +45,12 @@ impl ModelCheck {
     /// Times `kernels` on this machine's card, if it has one that the model knows.
     pub(super) fn live(
         workload: &str,
-        kernels: &[Kernel],
+        kernels: &[Variant],
         time: impl Fn(&Spec) -> Result<Timing, Error>,
     ) -> Result<Option<Self>, Error> {
         let Some((card, rates)) = card() else { return Ok(None) };
         let mut misses = Vec::new();
-        for Kernel { spec, per_step } in kernels {
+        for Variant { spec, per_step } in kernels {
             let timing = time(&spec.parse()?)?;
             let Some(tracks_per_s) = timing.tracks_per_s() else { return Ok(None) };
             let measured = tracks_per_s * timing.steps as f64 / timing.tracks as f64;

@@ -34,7 +34,7 @@ pub struct Projection {
     is_projection: bool,
     /// The name of the tracks.
     pub workload: String,
-    kernels: Vec<Kernel>,
+    kernels: Vec<Variant>,
     /// What each card would do.
     pub cards: Vec<Card>,
     check: ModelCheck,
@@ -42,7 +42,7 @@ pub struct Projection {
 
 /// What a kernel does for one step.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Kernel {
+pub(super) struct Variant {
     pub spec: String,
     pub per_step: Work,
 }
@@ -103,7 +103,7 @@ impl Projection {
                 _ => work::<f32>,
             };
             Ok(work(&spec, options, &tracks)?
-                .map(|per_step| Kernel { spec: text.into(), per_step }))
+                .map(|per_step| Variant { spec: text.into(), per_step }))
         };
         let kernels = KERNELS.par_iter().map(count).collect::<Result<Option<Vec<_>>, Error>>()?;
         let Some(kernels) = kernels else { return Ok(None) };
@@ -130,8 +130,8 @@ fn work<F: Float>(spec: &Spec, options: &Options, tracks: &Tracks) -> Result<Opt
 }
 
 impl Card {
-    fn new(name: &str, rates: Rates, kernels: &[Kernel]) -> Self {
-        let project = |kernel: &Kernel| {
+    fn new(name: &str, rates: Rates, kernels: &[Variant]) -> Self {
+        let project = |kernel: &Variant| {
             let time = rates.time(&kernel.per_step);
             Projected {
                 spec: kernel.spec.clone(),

@@ -1,0 +1,45 @@
+//! The hard cases that come with the reference files, each judged by their own script.
+
+use std::process::Command;
+
+use crate::acts::shared;
+
+const CASES: [&str; 13] = [
+    "beam-towards-origin",
+    "cosmics-seed-at-origin",
+    "forward-weak-bending",
+    "full-turn-between-planes",
+    "hole-in-thick-module",
+    "loopers",
+    "muons-in-iron",
+    "no-perigee-found",
+    "outlier-spoils-errors",
+    "pencil-beam-along-z",
+    "perigee-after-first-hit",
+    "slowing-protons",
+    "wide-xy-strips",
+];
+
+const JUDGE: &str = "import check, sys
+passed, line, _ = check.judge(*sys.argv[1:4], sys.argv[4:])
+print(line)
+sys.exit(not passed)";
+
+#[test]
+#[ignore = "needs ../shared and Python"]
+fn every_hard_case_passes() {
+    let mut failed = Vec::new();
+    for spec in ["cpu-f64", "cpu-f32:fast"] {
+        for case in CASES {
+            let output = Command::new("python3")
+                .current_dir(shared("cases"))
+                .args(["-B", "-c", JUDGE, env!("CARGO_BIN_EXE_helixfit"), case, "..", "-b", spec])
+                .output()
+                .unwrap();
+            print!("{spec}, {case}: {}", String::from_utf8_lossy(&output.stdout));
+            eprint!("{}", String::from_utf8_lossy(&output.stderr));
+            failed.extend((!output.status.success()).then_some((spec, case)));
+        }
+    }
+    assert_eq!(failed, []);
+}
