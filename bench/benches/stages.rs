@@ -59,7 +59,7 @@ fn whole_tracks(criterion: &mut Criterion) {
     Simulator::new(&detector, &settings).unwrap().write(folder.path(), false).unwrap();
     let sample = Sample::open(&Source::new(folder.path())).unwrap();
     group.bench_function("read", |bencher| bencher.iter(|| sample.tracks().unwrap()));
-    let packed = Packed::<f32>::new(&options, &Tracks::of(&detector, &tracks)).unwrap();
+    let packed = Packed::<f32>::sorted(&options, &Tracks::of(&detector, &tracks)).unwrap();
     let (unit, mut lists) = (Simd::default().unit().unwrap(), Lists::default());
     group.bench_function("route/cpu-f32", |bencher| {
         bencher.iter(|| f32::run(unit, &Profile::EXACT, Stage::Route, packed.work(), &mut lists));

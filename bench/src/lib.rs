@@ -1,4 +1,6 @@
 //! What the benchmarks of helixfit share. `cargo bench -p helixfit-bench` runs them.
+//!
+//! Nothing else imports this crate, and it holds no physics of its own.
 
 #[cfg(feature = "cuda")]
 pub mod launch;

@@ -4,6 +4,8 @@ use helixfit_core::algebra::Float;
 use helixfit_core::batch::{Attempt, Batch, Tables, Work};
 use helixfit_model::tracks::Tracks;
 
+use super::queue::{Queue, Queued};
+use super::timing::STREAM_WINDOW;
 use super::{Options, Setup};
 use crate::Error;
 
@@ -11,19 +13,31 @@ use crate::Error;
 pub struct Packed<F> {
     tables: Tables<F>,
     batch: Batch<F>,
-    /// It has the tracks that a kernel can take, in their order.
+    /// It has the tracks that a kernel can take.
     pub attempt: Attempt,
 }
 
 impl<F: Float> Packed<F> {
-    /// Packs `tracks`. Those that cannot be fitted are left out.
+    /// Packs `tracks`, in their order. Those that cannot be fitted are left out.
     pub fn new(options: &Options, tracks: &Tracks) -> Result<Self, Error> {
+        Self::in_windows(options, tracks, 1)
+    }
+
+    /// The same, with like tracks side by side, as when a card is timed.
+    pub fn sorted(options: &Options, tracks: &Tracks) -> Result<Self, Error> {
+        Self::in_windows(options, tracks, STREAM_WINDOW)
+    }
+
+    fn in_windows(options: &Options, tracks: &Tracks, window: usize) -> Result<Self, Error> {
         let (setup, mut batch) = (Setup::new(tracks.detector(), options)?, Batch::default());
-        let entries: Vec<_> =
-            tracks.iter().filter_map(|track| setup.pack(track, &mut batch).ok()).collect();
-        let hits = entries.iter().map(|entry| entry.hits).max().unwrap_or(0);
-        let mut attempt = Attempt::first(setup.plan(), hits as usize);
-        attempt.select(entries.into_iter());
+        let (mut queue, mut attempt) = (Queue::default(), Attempt::default());
+        for (track, row) in tracks.iter().zip(0..) {
+            if let Ok(entry) = setup.pack(track, &mut batch) {
+                queue.push(Queued { likeness: setup.likeness(track.readings()), entry, row });
+            }
+        }
+        queue.start(setup.plan(), window, &mut attempt);
+        queue.take(tracks.len(), &mut attempt);
         Ok(Self { tables: setup.tables(), batch, attempt })
     }
 

@@ -23,7 +23,7 @@ const STREAMS: usize = 16;
 const FULL_STREAM: usize = 1_200_000;
 
 /// So many of its tracks in a row are sorted together.
-const STREAM_WINDOW: usize = 16_384;
+pub(super) const STREAM_WINDOW: usize = 16_384;
 
 /// A stream goes over its tracks so many times before it waits for the others.
 const LAPS_OF_A_STREAM: u32 = 8;

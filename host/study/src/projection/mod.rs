@@ -125,7 +125,7 @@ impl Projection {
 /// What the filter does for one step, unless no track has any.
 fn work<F: Float>(spec: &Spec, options: &Options, tracks: &Tracks) -> Result<Option<Work>, Error> {
     let (work, steps) =
-        Work::of(&[Stage::Fit], spec.profile(), Packed::<F>::new(options, tracks)?.work());
+        Work::of(&[Stage::Fit], spec.profile(), Packed::<F>::sorted(options, tracks)?.work());
     Ok((steps > 0.0).then(|| work.per(steps)))
 }
 

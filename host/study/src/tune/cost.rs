@@ -55,7 +55,7 @@ impl<'a> Meter<'a> {
             costing,
             options,
             timed: first(TIMED),
-            counted: Packed::new(options, &first(COUNTED))?,
+            counted: Packed::sorted(options, &first(COUNTED))?,
         })
     }
 
