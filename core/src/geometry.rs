@@ -21,6 +21,8 @@ pub const SURFACE_ROWS: usize = ELEMENT_ROWS + 2;
 pub const ELEMENT_ROWS: usize = 4;
 /// The rows of a [`Shell`] and the [`Grid`] that follows it.
 pub const SHELL_ROWS: usize = 4;
+/// The rows of an [`Edge`].
+pub const EDGE_ROWS: usize = 2;
 /// The rows of a [`Node`].
 pub const NODE_ROWS: usize = 2;
 /// The address of the perigee, a line along z through the origin. The detector's surfaces follow.
@@ -53,17 +55,57 @@ pub struct Bounds<A: Algebra> {
     pub high: [Real<A>; 2],
     /// How much each side of a trapezoid moves out for a unit of loc1.
     pub flare: Real<A>,
+    /// The address of the number of [`Edge`]s that cut this range down, or 0. They follow that row.
+    pub edges: Real<A>,
 }
-record!(Bounds { low, high, flare });
+record!(Bounds { low, high, flare, edges });
 
 impl<A: Algebra> Bounds<A> {
-    /// Whether `local` lies inside by at least `margin`.
+    /// Whether `local` lies within the range by at least `margin`.
     #[inline(always)]
     pub fn contain(&self, local: [Real<A>; 2], margin: [Real<A>; 2]) -> Mask<A> {
         let inset = (-self.flare).mul_add(local[1], margin[0]);
         let across = local[0].ge(self.low[0] + inset) & local[0].le(self.high[0] - inset);
         across & local[1].ge(self.low[1] + margin[1]) & local[1].le(self.high[1] - margin[1])
     }
+}
+
+/// A straight side, both sides of a sector, or an ellipse, in a surface's u and v.
+///
+/// With d the offset of a point from the `origin`, the point is inside where
+/// `offset` + n·d + `fold` |n × d| + Σ `weights` d² is not negative, and n is the `normal`.
+#[derive(Clone, Copy)]
+pub struct Edge<A: Algebra> {
+    /// A point of a side, the tip of a sector, or the centre of an ellipse.
+    pub origin: [Real<A>; 2],
+    /// The unit vector that points inwards from a side, or along the middle of a sector.
+    pub normal: [Real<A>; 2],
+    /// For an ellipse, minus the `offset` over the square of each half axis.
+    pub weights: [Real<A>; 2],
+    /// For a sector, minus the cotangent of half its opening.
+    pub fold: Real<A>,
+    /// 1 for an outer ellipse, and −1 for a hole.
+    pub offset: Real<A>,
+}
+record!(Edge { origin, normal, weights, fold, offset });
+
+impl<A: Algebra> Edge<A> {
+    /// Whether `point` is inside, and to first order stays so if it moves by ± each of two `steps`.
+    #[inline(always)]
+    pub fn admits(&self, point: [Real<A>; 2], steps: [[Real<A>; 2]; 2]) -> Mask<A> {
+        let (d, n) = ([point[0] - self.origin[0], point[1] - self.origin[1]], self.normal);
+        let fold = dot([-n[1], n[0]], d).lt(0.0).pick(-self.fold, self.fold);
+        let straight = [(-fold).mul_add(n[1], n[0]), fold.mul_add(n[0], n[1])];
+        let curved = [self.weights[0] * d[0], self.weights[1] * d[1]];
+        let depth = self.offset + dot(straight, d) + dot(curved, d);
+        let gradient = [curved[0].mul_add(2.0, straight[0]), curved[1].mul_add(2.0, straight[1])];
+        depth.ge(dot(gradient, steps[0]).abs() + dot(gradient, steps[1]).abs())
+    }
+}
+
+#[inline(always)]
+fn dot<A: Algebra>(a: [Real<A>; 2], b: [Real<A>; 2]) -> Real<A> {
+    a[0].mul_add(b[0], a[1] * b[1])
 }
 
 /// Equal bins of one quantity. A value beyond the ends belongs to the nearest bin.

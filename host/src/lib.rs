@@ -42,8 +42,8 @@ pub mod backend {
 /// The detector: its surfaces, where they are, and what they are made of.
 pub mod detector {
     pub use helixfit_model::detector::{
-        Detector, DuplicateSurface, GeometryId, MapAxis, Material, MaterialMap, Outline, Shape,
-        Slab, Surface, builtin,
+        Detector, DiscOutline, DuplicateSurface, GeometryId, MapAxis, Material, MaterialMap,
+        Outline, Polygon, Sector, Shape, Slab, Surface, builtin,
     };
 }
 
@@ -65,6 +65,7 @@ pub mod fit {
 pub mod io {
     pub use helixfit_io::{
         Census, Conditions, Dataset, Error, Event, Remedy, Source, TracksFrom, read_detector,
+        read_detector_with,
     };
 }
 

@@ -5,9 +5,10 @@ use super::piece::{Parabola, Piece};
 use super::scout::Heading;
 use super::{List, Port, Router};
 use crate::algebra::{Algebra, Mask, Real, Record};
-use crate::geometry::{ELEMENT_ROWS, Element, Map, WIRE_REACH};
+use crate::geometry::{EDGE_ROWS, ELEMENT_ROWS, Edge, Element, Map, WIRE_REACH};
 use crate::itinerary::Stop;
-use crate::linear::array;
+use crate::linear::{Vector3, array};
+use crate::surface::Kind;
 use crate::{each, isolated, proceed, when};
 
 /// Beside a hit, a module is taken to be crossed only if that is so by this many of the hit's errors.
@@ -96,14 +97,45 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         let inside = active & !own.include(address) & bounds.contain(local, Record::zero(a));
 
         let module = inside & element.sensitive.gt(0.0);
-        let inside = when!(module, inside, {
+        let (inside, margin) = when!(module, (inside, Record::zero(a)), {
             let (measured, margin) = isolated!(a, self.beside(leg, address, there.path, module));
-            !measured & (rough | bounds.contain(local, margin))
+            (!measured & (rough | bounds.contain(local, margin)), margin)
+        });
+        let cut = inside & bounds.edges.gt(0.0);
+        let inside = when!(cut, inside, {
+            isolated!(a, self.within_edges(address, there.point, margin, cut))
         });
         when!(inside, stops, {
             let slab = when!(mapped, element.material, self.slab_in_map(-element.material, local));
             let stop = Stop { path: there.path, surface: address, slab, reading: a.real(0.0) };
             self.add(stops, inside, &stop)
+        })
+    }
+
+    /// Whether a `point` of the surface at `address` is inside all its [`Edge`]s, by a `margin` in
+    /// each local coordinate.
+    #[inline(always)]
+    fn within_edges(
+        &self,
+        address: Real<A>,
+        point: Vector3<A>,
+        margin: [Real<A>; 2],
+        active: Mask<A>,
+    ) -> Mask<A> {
+        let (a, surface, edges) =
+            (self.math.algebra, self.surface(address), self.bounds(address).edges);
+        let (d, zero) = (point - surface.centre, a.real(0.0));
+        let [u, v] = [d.dot(surface.u), d.dot(surface.v)];
+        let on_plane = [[margin[0], zero], [zero, margin[1]]];
+        let steps = when!(!surface.is(Kind::Plane), on_plane, {
+            let share = margin[0] * self.calls().rsqrt(u.mul_add(u, v * v).max(1e-12));
+            let (outward, turn) = surface.is(Kind::Disc).select((share, margin[1]), (zero, share));
+            [[u * outward, v * outward], [-v * turn, u * turn]]
+        });
+        let count: Real<A> = self.port.fetch(edges);
+        each!(zero..count, active, active, |k, _, inside| {
+            let edge: Edge<A> = self.port.fetch(k.mul_add(EDGE_ROWS as f64, edges + 1.0));
+            inside & edge.admits([u, v], steps)
         })
     }
 

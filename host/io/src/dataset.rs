@@ -16,8 +16,10 @@ pub struct Source {
     pub folder: PathBuf,
     /// The detector. By default it is looked for in the folder.
     pub detector: Option<PathBuf>,
-    /// The material of a detray geometry. By default it is looked for beside the geometry.
+    /// A file of detray's material or of ACTS's maps. By default they are looked for beside the detector.
     pub material: Option<PathBuf>,
+    /// Further such files.
+    pub more_material: Vec<PathBuf>,
     /// A table of states to start the fits from. One of ACTS's `event…-track_parameters_*.csv`
     /// stands for those of all events, and by default chooses the tracks that it belongs to.
     pub seeds: Option<PathBuf>,
@@ -56,6 +58,7 @@ impl Source {
             folder: folder.into(),
             detector: None,
             material: None,
+            more_material: Vec::new(),
             seeds: None,
             beam_line: [0.0; 2],
             tracks_from: None,
@@ -79,10 +82,14 @@ impl Source {
         let mut files = Catalogue::tables(&self.folder);
         files.extend(Some(self.folder.join(Conditions::FILE_NAME)).filter(|path| path.exists()));
         if let Ok(detector) = self.detector_path() {
-            files.extend(geometry::detector_files(&detector, self.material.as_deref()));
+            files.extend(geometry::detector_files(&detector, &self.material_files()));
         }
         files.extend(self.seeds.iter().flat_map(|path| SeedSource::of(path).files()));
         files
+    }
+
+    fn material_files(&self) -> Vec<PathBuf> {
+        [self.material.as_slice(), &self.more_material].concat()
     }
 
     fn detector_path(&self) -> Result<PathBuf, Error> {
@@ -122,7 +129,7 @@ impl Dataset {
         let detector = source.detector_path();
         let detector =
             detector.map_err(|missing| catalogue.check_layout().err().unwrap_or(missing))?;
-        let mut geometry = Geometry::read(&detector, source.material.as_deref(), &mut notes)?;
+        let mut geometry = Geometry::read(&detector, &source.material_files(), &mut notes)?;
         if source.uses_material {
             notes.append(&mut geometry.material_notes);
         }

@@ -36,7 +36,7 @@ mod text;
 pub use conditions::Conditions;
 pub use dataset::{Dataset, Source, TracksFrom};
 pub use events::{Census, Event};
-pub use geometry::{detector_files, read_detector};
+pub use geometry::{detector_files, read_detector, read_detector_with};
 pub use helixfit_model::error::FileError as Error;
 pub use helixfit_model::error::Remedy;
 pub use identity::Identity;

@@ -46,8 +46,10 @@ impl From<&Surface> for Frame {
     fn from(surface: &Surface) -> Self {
         let (kind, radius) = match surface.shape {
             Shape::Plane(_) => (Kind::Plane, 0.0),
-            Shape::Disc { .. } => (Kind::Disc, 0.0),
-            Shape::Cylinder { radius, .. } => (Kind::Cylinder, radius),
+            Shape::Disc { .. } | Shape::DiscPart(_) => (Kind::Disc, 0.0),
+            Shape::Cylinder { radius, .. } | Shape::CylinderSector { radius, .. } => {
+                (Kind::Cylinder, radius)
+            }
             Shape::Wire { .. } => {
                 let mut radii = surface.material.slabs().iter().map(|rod| rod.thickness);
                 (Kind::Wire, radii.find(|&radius| radius > 0.0).unwrap_or(0.0))

@@ -14,7 +14,7 @@ pub struct Cylinders {
 
 impl Cylinders {
     pub fn new(surfaces: &[Surface]) -> Self {
-        let first = surfaces.iter().find(|it| matches!(it.shape, Shape::Cylinder { .. }));
+        let first = surfaces.iter().find(|it| matches!(it.shape.whole(), Shape::Cylinder { .. }));
         let (origin, axis) = first.map_or((Vector3::zeros(), Vector3::z()), |it| {
             (it.centre, it.axes.column(2).normalize())
         });
@@ -39,7 +39,7 @@ impl Cylinders {
     }
 
     fn extent(&self, surface: &Surface) -> Option<Extent> {
-        let Shape::Cylinder { radius, ends } = surface.shape else { return None };
+        let Shape::Cylinder { radius, ends } = surface.shape.whole() else { return None };
         let own_axis = surface.axes.column(2).normalize();
         let [a, b] = ends.map(|end| self.coordinates(&(surface.centre + own_axis * end)));
         let tilt = radius * own_axis.cross(&self.axis).norm();

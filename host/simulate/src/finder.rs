@@ -4,7 +4,7 @@ use nalgebra::Vector3;
 
 use super::boxes::{Extent, Tree, Tube};
 use super::cylinders::Cylinders;
-use helixfit_model::detector::{Detector, Outline, Shape, Surface};
+use helixfit_model::detector::{Detector, Shape, Surface};
 use helixfit_model::trajectory::{Frame, Helix};
 
 /// A surface this far behind, in mm, still counts as ahead: it coincides with the one just crossed.
@@ -40,7 +40,8 @@ impl<'a> SurfaceFinder<'a> {
         let surfaces = detector.surfaces();
         let boxes = surfaces.iter().map(global_extent).enumerate();
         let extent = boxes.clone().fold(Extent::EMPTY, |all, (_, extent)| all.joined(extent));
-        let others = boxes.filter(|&(at, _)| !matches!(surfaces[at].shape, Shape::Cylinder { .. }));
+        let others =
+            boxes.filter(|&(at, _)| !matches!(surfaces[at].shape.whole(), Shape::Cylinder { .. }));
         let (cylinders, others) = (Cylinders::new(surfaces), Tree::new(others.collect()));
         Self {
             surfaces,
@@ -108,7 +109,7 @@ fn entry(surface: &Surface, tube: &Tube) -> Option<f64> {
     let start = surface.axes.tr_mul(&(tube.start - surface.centre));
     let tube = Tube { start, span: surface.axes.tr_mul(&tube.span), radius: tube.radius };
     match surface.shape {
-        Shape::Cylinder { radius, .. } => {
+        Shape::Cylinder { radius, .. } | Shape::CylinderSector { radius, .. } => {
             let across = shell_entry(radius, &tube)?;
             Some(across.max(local_extent(surface.shape).entry(&tube)?))
         }
@@ -135,24 +136,15 @@ fn shell_entry(radius: f64, tube: &Tube) -> Option<f64> {
 }
 
 fn local_extent(shape: Shape) -> Extent {
-    let centred = |x: f64, y: f64, z: f64| ([-x, -y, -z], [x, y, z]);
-    let (low, high) = match shape {
-        Shape::Plane(Outline::Rectangle { min, max }) => {
-            ([min[0], min[1], 0.0], [max[0], max[1], 0.0])
+    let ends = match shape {
+        Shape::Cylinder { ends, .. } | Shape::CylinderSector { ends, .. } => ends,
+        Shape::Wire { half_length, .. } | Shape::Straw { half_length, .. } => {
+            [-half_length, half_length]
         }
-        Shape::Plane(Outline::Trapezoid { half_widths, half_length }) => {
-            centred(half_widths[0].max(half_widths[1]), half_length, 0.0)
-        }
-        Shape::Cylinder { radius, ends } => {
-            ([-radius, -radius, ends[0]], [radius, radius, ends[1]])
-        }
-        Shape::Disc { radii } => centred(radii[1], radii[1], 0.0),
-        Shape::Wire { reach, half_length } | Shape::Straw { reach, half_length } => {
-            centred(reach, reach, half_length)
-        }
-        _ => unreachable!("every shape of the model is listed here"),
+        _ => [0.0; 2],
     };
-    Extent { low: low.into(), high: high.into() }
+    let [min, max] = shape.rectangle();
+    Extent { low: [min[0], min[1], ends[0]].into(), high: [max[0], max[1], ends[1]].into() }
 }
 
 fn global_extent(surface: &Surface) -> Extent {

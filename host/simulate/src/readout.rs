@@ -28,16 +28,18 @@ impl Readout {
             Self::Uniform(sigma) => sigma,
             Self::ByModule(resolution) => resolution(surface.id),
         };
-        if let Shape::Disc { .. } = surface.shape {
+        if surface.shape.is_disc() {
             sigma[1] /= local[0].max(sigma[1]);
         }
         let [loc0, loc1] = [0, 1].map(|axis| local[axis] + sigma[axis] * random.normal());
         let values = match surface.shape {
             Shape::Plane(_) => [Some(loc0), Some(loc1)],
-            Shape::Cylinder { radius, .. } => {
+            Shape::Cylinder { radius, .. } | Shape::CylinderSector { radius, .. } => {
                 [Some(libm::remainder(loc0, TAU * radius)), Some(loc1)]
             }
-            Shape::Disc { .. } => [Some(loc0), Some(libm::remainder(loc1, TAU))],
+            Shape::Disc { .. } | Shape::DiscPart(_) => {
+                [Some(loc0), Some(libm::remainder(loc1, TAU))]
+            }
             Shape::Wire { .. } | Shape::Straw { .. } => [Some(loc0.abs()), None],
             _ => unreachable!("every shape of the model is listed here"),
         };

@@ -60,8 +60,9 @@ impl Files {
         let mut inputs: Vec<_> = others.flat_map(|id| paths(arguments, id)).collect();
         if let Some(folder) = paths(arguments, "folder").next() {
             let mut source = Source::new(folder);
-            [source.detector, source.material, source.seeds] =
-                ["detector", "material", "seeds"].map(|id| paths(arguments, id).next());
+            [source.detector, source.seeds] =
+                ["detector", "seeds"].map(|id| paths(arguments, id).next());
+            source.more_material = paths(arguments, "material").collect();
             inputs.extend(source.files());
         }
 
@@ -84,10 +85,10 @@ impl Files {
 
     fn of_simulate(arguments: &ArgMatches) -> Self {
         let is_file = |path: &PathBuf| !builtin::NAMES.iter().any(|name| path == Path::new(name));
-        let material = paths(arguments, "material").next();
+        let material: Vec<_> = paths(arguments, "material").collect();
         let detector = paths(arguments, "detector").filter(is_file);
         Self {
-            inputs: detector.flat_map(|path| detector_files(&path, material.as_deref())).collect(),
+            inputs: detector.flat_map(|path| detector_files(&path, &material)).collect(),
             outputs: paths(arguments, "output").flat_map(|it| Recording::replaced(&it)).collect(),
         }
     }

@@ -75,9 +75,9 @@ pub struct Input {
     /// The geometry [default: looked for in DIR]
     #[arg(long, value_name = "FILE", requires = "folder")]
     detector: Option<PathBuf>,
-    /// The material of a detray geometry [default: looked for beside it]
+    /// ACTS's geometry map or material maps, or detray's material; may be repeated [default: looked for beside the detector]
     #[arg(long, value_name = "FILE", requires = "folder", conflicts_with = "no_material")]
-    material: Option<PathBuf>,
+    material: Vec<PathBuf>,
     /// Fit without scattering and energy loss
     #[arg(long)]
     no_material: bool,
@@ -202,7 +202,7 @@ impl Input {
             Some(folder) => {
                 let mut source = Source::new(folder);
                 source.detector.clone_from(&self.detector);
-                source.material.clone_from(&self.material);
+                source.more_material.clone_from(&self.material);
                 source.seeds.clone_from(&self.seeds);
                 source.beam_line = self.beam_line.position();
                 source.tracks_from = self.tracks_from;

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use helixfit::detector::builtin;
-use helixfit::io::read_detector;
+use helixfit::io::read_detector_with;
 use helixfit::simulate::{Decay, Settings, Simulator, usual_pt};
 use helixfit_core::profile::{SettingError, nearest};
 use helixfit_model::error::printable;
@@ -27,9 +27,9 @@ pub struct Simulate {
     /// tracker, telescope, or a geometry file
     #[arg(long, value_name = "NAME|FILE", default_value = "tracker")]
     detector: PathBuf,
-    /// The material of a detray geometry [default: looked for beside it]
+    /// ACTS's geometry map or material maps, or detray's material; may be repeated [default: looked for beside the detector]
     #[arg(long, value_name = "FILE")]
-    material: Option<PathBuf>,
+    material: Vec<PathBuf>,
     /// The number of muons, up to 1000000000 [default: 10000]
     #[arg(long, value_name = "N")]
     tracks: Option<usize>,
@@ -67,7 +67,7 @@ impl Simulate {
         let detector = match builtin::by_name(name) {
             Some(detector) => {
                 ensure!(
-                    self.material.is_none(),
+                    self.material.is_empty(),
                     "--material is for a geometry file, and {name} is built in"
                 );
                 detector
@@ -78,7 +78,7 @@ impl Simulate {
                     self.detector.exists(),
                     "`{name}` is no file and no built-in detector; did you mean `{like}`?"
                 );
-                let (detector, notes) = read_detector(&self.detector, self.material.as_deref())?;
+                let (detector, notes) = read_detector_with(&self.detector, &self.material)?;
                 notes.into_iter().for_each(warn);
                 detector
             }

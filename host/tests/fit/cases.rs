@@ -4,9 +4,10 @@ use std::process::Command;
 
 use crate::acts::shared;
 
-const CASES: [&str; 13] = [
+const CASES: [&str; 15] = [
     "beam-towards-origin",
     "cosmics-seed-at-origin",
+    "disc-trapezoid",
     "forward-weak-bending",
     "full-turn-between-planes",
     "hole-in-thick-module",
@@ -16,6 +17,7 @@ const CASES: [&str; 13] = [
     "outlier-spoils-errors",
     "pencil-beam-along-z",
     "perigee-after-first-hit",
+    "sector-material",
     "slowing-protons",
     "wide-xy-strips",
 ];

@@ -1,5 +1,6 @@
 //! The detector as the table that the kernels read: see [`helixfit_core::geometry`].
 
+mod bounds;
 mod cells;
 mod material;
 mod region;
@@ -10,19 +11,17 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use helixfit_core::algebra::{Float, Portable, Record};
 use helixfit_core::batch::{Tables, append, give, narrow};
-use helixfit_core::geometry::{Bounds, Element, MAX_ROWS, PERIGEE, SURFACE_ROWS};
+use helixfit_core::geometry::{Element, MAX_ROWS, PERIGEE, SURFACE_ROWS};
 use helixfit_core::itinerary::Constants;
-use helixfit_model::detector::{Detector, GeometryId, Outline, Shape, Surface};
+use helixfit_model::detector::{Detector, GeometryId, Surface};
 use helixfit_model::options::Options;
 use helixfit_model::trajectory::{Frame, Magnet};
 use nalgebra::Vector3;
 
 use crate::Error;
+use bounds::bounds;
 use material::Slabs;
 use shells::Shells;
-
-/// The bounds of an azimuth, or of the arc around a cylinder.
-const ALL_ROUND: [f64; 2] = [-1e18, 1e18];
 
 /// The rows of a geometry, while it is built.
 #[derive(Default)]
@@ -88,7 +87,8 @@ impl Geometry {
                 }),
                 sensitive: real(surface.sensitive.into()),
             };
-            table.set(Self::address(position) as usize, &(element, bounds(&surface.shape)));
+            let bounds = bounds(&mut table, &surface.shape);
+            table.set(Self::address(position) as usize, &(element, bounds));
         }
         let matters = |surface: &Surface| {
             surface.sensitive || (material && !surface.material.slabs().is_empty())
@@ -166,23 +166,4 @@ impl Geometry {
         formats.push(Box::new(rounded.clone()));
         rounded
     }
-}
-
-fn bounds(shape: &Shape) -> Bounds<Portable> {
-    let (around, mut flare) = (|half: f64| [-half, half], 0.0);
-    let [loc0, loc1] = match *shape {
-        Shape::Plane(Outline::Rectangle { min, max }) => [0, 1].map(|k| [min[k], max[k]]),
-        Shape::Plane(Outline::Trapezoid { half_widths: [low, high], half_length }) => {
-            flare = (high - low) / (2.0 * half_length);
-            [around(0.5 * (low + high)), around(half_length)]
-        }
-        Shape::Cylinder { ends, .. } => [ALL_ROUND, ends],
-        Shape::Disc { radii } => [radii, ALL_ROUND],
-        Shape::Wire { reach, half_length } | Shape::Straw { reach, half_length } => {
-            [around(reach), around(half_length)]
-        }
-        _ => unreachable!("every shape of the model is listed here"),
-    };
-    let [low, high] = [0, 1].map(|end| [loc0[end], loc1[end]].map(Portable::of));
-    Bounds { low, high, flare: Portable::of(flare) }
 }

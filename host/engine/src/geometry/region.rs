@@ -48,13 +48,18 @@ pub(super) struct Region {
 impl Region {
     pub fn new(address: u32, surface: &Surface) -> Self {
         let (cuboid, [inner, outer]) = match surface.shape {
-            Shape::Plane(Outline::Rectangle { min, max }) => {
-                flat(surface, [min, [max[0], min[1]], max, [min[0], max[1]]])
-            }
             Shape::Plane(Outline::Trapezoid { half_widths: [a, b], half_length: l }) => {
                 flat(surface, [[-a, -l], [a, -l], [b, l], [-b, l]])
             }
-            Shape::Cylinder { radius, ends } => round(surface, [radius; 2], ends),
+            Shape::Plane(_) => in_rectangle(surface),
+            Shape::DiscPart(outline) => {
+                let (cuboid, radii) = in_rectangle(surface);
+                let (_, of_ring) = round(surface, outline.radii().unwrap_or_default(), [0.0; 2]);
+                (cuboid, [radii[0].max(of_ring[0]), radii[1].min(of_ring[1])])
+            }
+            Shape::Cylinder { radius, ends } | Shape::CylinderSector { radius, ends, .. } => {
+                round(surface, [radius; 2], ends)
+            }
             Shape::Disc { radii } => round(surface, radii, [0.0; 2]),
             Shape::Wire { reach, half_length } | Shape::Straw { reach, half_length } => {
                 round(surface, [0.0, WIRE_REACH * reach], [-half_length, half_length])
@@ -69,6 +74,11 @@ impl Region {
     pub fn heights(&self) -> [f64; 2] {
         [self.cuboid.low.z, self.cuboid.high.z]
     }
+}
+
+fn in_rectangle(surface: &Surface) -> (Cuboid, [f64; 2]) {
+    let [min, max] = surface.shape.rectangle();
+    flat(surface, [min, [max[0], min[1]], max, [min[0], max[1]]])
 }
 
 fn flat(surface: &Surface, corners: [[f64; 2]; 4]) -> (Cuboid, [f64; 2]) {

@@ -16,6 +16,7 @@ const ROTATION: [&str; 9] =
     ["rot_xu", "rot_xv", "rot_xw", "rot_yu", "rot_yv", "rot_yw", "rot_zu", "rot_zv", "rot_zw"];
 const BOUND_PARAMETERS: [&str; 4] =
     ["bound_param0", "bound_param1", "bound_param2", "bound_param3"];
+const FURTHER_PARAMETERS: [&str; 3] = ["bound_param4", "bound_param5", "bound_param6"];
 
 pub fn read(path: &Path, notes: &mut Vec<String>) -> Result<Draft, Error> {
     let open = || Table::open(path, &["geometry_id", "module_id"]);
@@ -75,7 +76,7 @@ fn count_modules(mut table: Table, module: Column) -> Result<(), Error> {
 
 enum BoundsColumns {
     /// The number of ACTS's class of bounds, and its values.
-    Typed(Column, [Column; 4]),
+    Typed(Column, [Column; 4], Option<[Column; 3]>),
     /// The oldest layout, in which every module is a trapezoid.
     HalfLengths([Column; 3]),
 }
@@ -85,7 +86,9 @@ impl BoundsColumns {
         if table.has("module_hv") {
             table.columns(["module_minhu", "module_maxhu", "module_hv"]).map(Self::HalfLengths)
         } else {
-            Ok(Self::Typed(table.column("bounds_type")?, table.columns(BOUND_PARAMETERS)?))
+            let has_further = FURTHER_PARAMETERS.iter().all(|name| table.has(name));
+            let further = has_further.then(|| table.columns(FURTHER_PARAMETERS)).transpose()?;
+            Ok(Self::Typed(table.column("bounds_type")?, table.columns(BOUND_PARAMETERS)?, further))
         }
     }
 
@@ -94,17 +97,25 @@ impl BoundsColumns {
             Self::HalfLengths(columns) => {
                 Bounds::of_acts("TrapezoidBounds", row.vector(columns)?.as_slice())
             }
-            Self::Typed(kind, columns) => {
+            Self::Typed(kind, columns, further) => {
                 let values = row.vector(columns)?;
                 let values = values.as_slice();
+                let all = || match further {
+                    Some(columns) => Ok([values, row.vector(columns)?.as_slice()].concat()),
+                    None => Ok::<_, Error>(values.to_vec()),
+                };
                 match row.id(*kind)? {
                     1 => Bounds::of_acts("CylinderBounds", values),
+                    2 if further.is_some() => Bounds::of_acts("DiamondBounds", &all()?),
                     3 => Bounds::of_acts("RadialBounds", values),
+                    4 if further.is_some() => Bounds::of_acts("EllipseBounds", &all()?),
                     5 => Bounds::of_acts("LineBounds", values),
                     6 => Bounds::of_acts("RectangleBounds", values),
                     // Older files have no angle, and fill its column with −1.
-                    7 => Bounds::of_acts("TrapezoidBounds", &values[..3]),
-                    11 => Bounds::of_acts("AnnulusBounds", values),
+                    7 if values[3] == -1.0 => Bounds::of_acts("TrapezoidBounds", &values[..3]),
+                    7 => Bounds::of_acts("TrapezoidBounds", values),
+                    9 if further.is_some() => Bounds::of_acts("DiscTrapezoidBounds", &all()?),
+                    11 => Bounds::of_acts("AnnulusBounds", &all()?),
                     other => Ok(Bounds::Unsupported(format!("a surface of bounds_type {other}"))),
                 }
             }

@@ -3,8 +3,10 @@
 use std::f64::consts::PI;
 
 use super::values::leading;
-use helixfit_model::detector::{Outline, Shape};
+use helixfit_model::detector::{DiscOutline, Outline, Polygon, Sector, Shape, turned};
 use helixfit_model::error::quoted;
+
+const NEGATIVE: &str = "the bounds have a negative size";
 
 /// What we make of a surface's bounds.
 #[derive(Clone)]
@@ -19,13 +21,6 @@ pub enum Bounds {
 impl Bounds {
     /// From the name of ACTS's class and its values.
     pub fn of_acts(name: &str, values: &[f64]) -> Result<Self, String> {
-        let whole = |shape, half_phi: Option<&f64>| match half_phi {
-            Some(half_phi) if *half_phi < PI - 1e-4 => Self::Approximate(
-                shape,
-                "a sector of a cylinder or disc is taken to go all the way round".into(),
-            ),
-            _ => Self::Exact(shape),
-        };
         let bounds = match name {
             "RectangleBounds" => {
                 let [min_u, min_v, max_u, max_v] = leading(values)?;
@@ -34,41 +29,95 @@ impl Bounds {
             }
             "TrapezoidBounds" => {
                 let [low, high, half_length] = leading(values)?;
-                let shape =
-                    Shape::Plane(Outline::Trapezoid { half_widths: [low, high], half_length });
-                if values.get(3).is_some_and(|&angle| angle != 0.0) {
-                    Self::Approximate(shape, "a trapezoid's bounds are taken as not rotated".into())
-                } else {
-                    Self::Exact(shape)
+                match values.get(3) {
+                    // ACTS turns the point by this angle, and so the outline the other way.
+                    Some(&angle) if angle != 0.0 => {
+                        let [a, b, l] = sizes([low, high, half_length])?;
+                        Self::polygon(
+                            &[[-a, -l], [a, -l], [b, l], [-b, l]].map(|it| turned(it, -angle)),
+                        )?
+                    }
+                    _ => Self::Exact(Shape::Plane(Outline::Trapezoid {
+                        half_widths: [low, high],
+                        half_length,
+                    })),
                 }
             }
             "CylinderBounds" => {
                 let [radius, half_z] = leading(values)?;
-                whole(Shape::Cylinder { radius, ends: [-half_z, half_z] }, values.get(2))
+                let ends = [-half_z, half_z];
+                let shape = match sector(&values[2..])? {
+                    Some(sector) => Shape::CylinderSector { radius, ends, sector },
+                    None => Shape::Cylinder { radius, ends },
+                };
+                match values.get(4..6) {
+                    Some([low, high]) if *low != 0.0 || *high != 0.0 => Self::Approximate(
+                        shape,
+                        "a cylinder's bevelled ends are taken as square".into(),
+                    ),
+                    _ => Self::Exact(shape),
+                }
             }
-            "RadialBounds" => whole(Shape::Disc { radii: leading(values)? }, values.get(2)),
-            "AnnulusBounds" => Self::annulus(leading(values)?),
+            "RadialBounds" => {
+                let radii = leading(values)?;
+                Self::Exact(match sector(&values[2..])? {
+                    Some(sector) => Shape::DiscPart(DiscOutline::Sector { radii, sector }),
+                    None => Shape::Disc { radii },
+                })
+            }
+            "AnnulusBounds" => Self::annulus(values)?,
+            "DiscTrapezoidBounds" => {
+                // The stereo angle that follows has no part in ACTS's test of the bounds.
+                let [low, high, inner, outer, azimuth] = leading(values)?;
+                let (half_widths, radii) = ([low, high], [inner, outer]);
+                Self::Exact(Shape::DiscPart(DiscOutline::Trapezoid { half_widths, radii, azimuth }))
+            }
             "LineBounds" => {
                 let [reach, half_length] = leading(values)?;
                 Self::Exact(Shape::Wire { reach, half_length })
             }
-            "DiamondBounds" | "EllipseBounds" | "ConvexPolygonBounds" => {
-                let reach = values.iter().fold(0.0, |reach: f64, value| reach.max(value.abs()));
-                let square = Outline::Rectangle { min: [-reach; 2], max: [reach; 2] };
-                Self::Approximate(
-                    Shape::Plane(square),
-                    format!("{name} are taken as a square around them"),
-                )
+            "DiamondBounds" => {
+                let [a, b, c, below, above] = sizes(leading(values)?)?;
+                Self::polygon(&[
+                    [-a, -below],
+                    [a, -below],
+                    [b, 0.0],
+                    [c, above],
+                    [-c, above],
+                    [-b, 0.0],
+                ])?
+            }
+            "ConvexPolygonBounds" => match values.as_chunks() {
+                (corners, []) => Self::polygon(corners)?,
+                _ => return Err("the corners of a polygon need two values each".into()),
+            },
+            "EllipseBounds" => {
+                let [inner_u, inner_v, outer_u, outer_v] = leading(values)?;
+                let (inner, outer) = ([inner_u, inner_v], [outer_u, outer_v]);
+                let sector = sector(&values[4..])?.unwrap_or(Sector::WHOLE);
+                Self::Exact(Shape::Plane(Outline::Ellipse { inner, outer, sector }))
             }
             _ => Self::Unsupported(format!("a surface with bounds {}", quoted(name))),
         };
         bounds.checked()
     }
 
-    /// An annulus has a disc's polar frame.
-    pub fn annulus(radii: [f64; 2]) -> Self {
-        let remark = "an annulus is taken as a whole ring, which matters only to the simulator";
-        Self::Approximate(Shape::Disc { radii }, remark.into())
+    /// From the values of an annulus, which ACTS and detray give in the same order.
+    pub fn annulus(values: &[f64]) -> Result<Self, String> {
+        let radii = leading(values)?;
+        let Ok([low, high, rotation, u, v]) = leading(&values[2..]) else {
+            let remark = "an annulus with fewer than 7 values is taken as a whole ring";
+            return Ok(Self::Approximate(Shape::Disc { radii }, remark.into()));
+        };
+        let (azimuths, centre) = ([low, high], [u, v]);
+        Ok(Self::Exact(Shape::DiscPart(DiscOutline::Annulus { radii, azimuths, rotation, centre })))
+    }
+
+    fn polygon(corners: &[[f64; 2]]) -> Result<Self, String> {
+        let polygon = Polygon::new(corners).ok_or_else(|| {
+            format!("the bounds are no convex polygon of 3 to {} corners", Polygon::MAX_CORNERS)
+        })?;
+        Ok(Self::Exact(Shape::Plane(Outline::Polygon(polygon))))
     }
 
     pub fn shape(&self) -> Option<Shape> {
@@ -81,18 +130,46 @@ impl Bounds {
     /// Refuses bounds that are inside out.
     pub fn checked(self) -> Result<Self, String> {
         let Some(shape) = self.shape() else { return Ok(self) };
+        let ascend = |[inner, outer]: [f64; 2]| 0.0 <= inner && inner <= outer;
         let sound = match shape {
             Shape::Plane(Outline::Rectangle { min, max }) => min[0] <= max[0] && min[1] <= max[1],
             Shape::Plane(Outline::Trapezoid { half_widths: [low, high], half_length }) => {
                 low >= 0.0 && high >= 0.0 && half_length > 0.0
             }
-            Shape::Cylinder { radius, ends } => radius > 0.0 && ends[0] <= ends[1],
-            Shape::Disc { radii } => 0.0 <= radii[0] && radii[0] <= radii[1],
+            Shape::Plane(Outline::Polygon(_)) => true,
+            Shape::Plane(Outline::Ellipse { inner, outer, .. }) => {
+                (0..2).all(|k| ascend([inner[k], outer[k]]) && outer[k] > 0.0)
+            }
+            Shape::Cylinder { radius, ends } | Shape::CylinderSector { radius, ends, .. } => {
+                radius > 0.0 && ends[0] <= ends[1]
+            }
+            Shape::Disc { radii } | Shape::DiscPart(DiscOutline::Sector { radii, .. }) => {
+                ascend(radii)
+            }
+            Shape::DiscPart(outline @ DiscOutline::Annulus { radii, azimuths, .. }) => {
+                ascend(radii) && azimuths[0] <= azimuths[1] && outline.radii().is_some()
+            }
+            Shape::DiscPart(DiscOutline::Trapezoid { half_widths: [low, high], radii, .. }) => {
+                let [inner, outer] = radii.map(|radius| radius * radius);
+                ascend(radii) && low >= 0.0 && high > 0.0 && inner < outer - high * high
+            }
             Shape::Wire { reach, half_length } | Shape::Straw { reach, half_length } => {
                 reach >= 0.0 && half_length >= 0.0
             }
             _ => unreachable!("every shape of the model is listed here"),
         };
-        if sound { Ok(self) } else { Err("the bounds have a negative size".into()) }
+        if sound { Ok(self) } else { Err(NEGATIVE.into()) }
     }
+}
+
+fn sizes<const N: usize>(sizes: [f64; N]) -> Result<[f64; N], String> {
+    if sizes.iter().all(|&size| size >= 0.0) { Ok(sizes) } else { Err(NEGATIVE.into()) }
+}
+
+/// From half the opening and the mean azimuth. There is none if it goes all round, within the
+/// digits that π may have been written with.
+fn sector(values: &[f64]) -> Result<Option<Sector>, String> {
+    let [half_angle] = sizes([values.first().copied().unwrap_or(PI)])?;
+    let mean = values.get(1).copied().unwrap_or(0.0);
+    Ok((half_angle < PI - 1e-4).then_some(Sector::new(mean, half_angle)))
 }

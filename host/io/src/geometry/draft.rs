@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::bounds::Bounds;
 use super::{Geometry, ResolvedId};
-use crate::Error;
+use crate::{Error, text};
 use helixfit_model::detector::{Detector, GeometryId, Shape, Surface};
 use helixfit_model::error::printable;
 
@@ -20,8 +20,10 @@ pub struct Draft {
     remarks: BTreeMap<String, usize>,
     /// Whether the file lists modules and nothing else, where it could have listed passive surfaces.
     pub omits_passives: bool,
-    /// Files of material beside it that we cannot read.
-    pub unused_maps: Vec<PathBuf>,
+    /// Files of material beside it that were not read.
+    unused_maps: Vec<PathBuf>,
+    /// Warnings about material that was read and is not used.
+    pub material_notes: Vec<String>,
 }
 
 impl Draft {
@@ -63,6 +65,17 @@ impl Draft {
         *self.remarks.entry(remark).or_default() += 1;
     }
 
+    /// Notes which of the files of maps `beside` the detector are not among those that were `read`.
+    pub fn leave_unused(&mut self, mut beside: Vec<PathBuf>, read: &[PathBuf]) {
+        // A file may be there both packed and unpacked.
+        let key = |path: &PathBuf| {
+            let path = path.canonicalize().ok()?;
+            Some(path.with_file_name(text::plain_name(&path)))
+        };
+        beside.retain(|path| read.iter().all(|read| key(read) != key(path)));
+        self.unused_maps = beside;
+    }
+
     pub fn len(&self) -> usize {
         self.surfaces.len()
     }
@@ -76,6 +89,7 @@ impl Draft {
             remarks,
             omits_passives,
             unused_maps,
+            material_notes,
         } = self;
         if surfaces.is_empty() && unsupported.is_empty() {
             return Err(Error::new(path, "the detector has neither modules nor material")
@@ -99,13 +113,14 @@ impl Draft {
         let only_modules = (omits_passives && detector.has_material()).then(|| {
             format!(
                 "{name} lists only modules, so there is no passive material and the errors may be too \
-                 small; export it with writeLayer=True and writeApproach=True in ACTS's JsonSurfacesWriter"
+                 small; put ACTS's geometry-map.json beside it, or export it with writeLayer=True and \
+                 writeApproach=True in ACTS's JsonSurfacesWriter"
             )
         });
         let unused = unused_maps.iter().map(|map| {
-            format!("{} is not used; the material is only that of {name}", printable(map.display()))
+            format!("{} is not used, so its material is not on {name}", printable(map.display()))
         });
-        let material_notes = only_modules.into_iter().chain(unused).collect();
+        let material_notes = only_modules.into_iter().chain(unused).chain(material_notes).collect();
         Ok(Geometry { path: path.to_owned(), detector, frames, unsupported, material_notes })
     }
 }

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 use serde::de::IgnoredAny;
 
-use super::{Conditions, Error, Remedy, json, limits, text};
+use super::{Error, Remedy, json, limits, text};
 pub(super) use acts_json::write as write_json;
 use draft::Draft;
 use helixfit_model::detector::{Detector, GeometryId};
@@ -23,53 +23,59 @@ pub(super) use recognise::find;
 
 /// Reads a detector of ACTS or detray, and gives it with warnings about what could not be used.
 ///
-/// `material` is a material file of detray's. Without it, those beside a detray geometry are read.
+/// `material` is a file of detray's material or of ACTS's maps. Without it, those beside the
+/// detector are read.
 pub fn read_detector(
     path: impl AsRef<Path>,
     material: Option<&Path>,
+) -> Result<(Detector, Vec<String>), Error> {
+    read_detector_with(path, material.map(Path::to_owned).as_slice())
+}
+
+/// [`read_detector`] with any number of files of `material`.
+pub fn read_detector_with(
+    path: impl AsRef<Path>,
+    material: &[PathBuf],
 ) -> Result<(Detector, Vec<String>), Error> {
     let mut notes = Vec::new();
     let geometry = Geometry::read(path.as_ref(), material, &mut notes)?;
     Ok((geometry.detector, [notes, geometry.material_notes].concat()))
 }
 
-/// The files that [`read_detector`] would read.
-pub fn detector_files(path: &Path, material: Option<&Path>) -> Vec<PathBuf> {
-    let is_detray =
-        || path.is_file() && Format::of(path).is_ok_and(|it| it == Format::DetrayGeometry);
-    let material = match material {
-        Some(material) => vec![material.to_owned()],
-        None if is_detray() => recognise::material_beside(path).unwrap_or_default(),
-        None => Vec::new(),
+/// The files that [`read_detector_with`] may read.
+pub fn detector_files(path: &Path, material: &[PathBuf]) -> Vec<PathBuf> {
+    let beside = match path.is_file().then(|| Format::of(path)) {
+        Some(Ok(Format::DetrayGeometry)) if material.is_empty() => {
+            recognise::material_beside(path).unwrap_or_default()
+        }
+        Some(Ok(Format::ActsJson)) => recognise::stock_maps_beside(path),
+        _ => Vec::new(),
     };
-    [vec![path.to_owned()], material].concat()
+    [&[path.to_owned()], material, &beside].concat()
 }
 
 /// Reads the file that was `named` from `path`, which is that file or a copy of it.
 fn read_draft(
     path: &Path,
     named: &Path,
-    material: Option<&Path>,
+    material: &[PathBuf],
     notes: &mut Vec<String>,
 ) -> Result<Draft, Error> {
-    let format = Format::of(path)?;
-    let is_copy = path != named;
-    match (format, material) {
-        (Format::DetrayGeometry, Some(material)) => detray::read(path, &[material.to_owned()]),
-        (Format::DetrayGeometry, None) if is_copy => detray::read(path, &[]),
-        (Format::DetrayGeometry, None) => detray::read(path, &recognise::material_beside(path)?),
-        (Format::ActsJson | Format::Table, None) => {
-            let mut draft = match format {
-                Format::Table => acts_csv::read(path, notes)?,
-                _ => acts_json::read(path, Conditions::lie_beside(named))?,
-            };
-            draft.unused_maps = recognise::acts_maps_beside(named);
+    match (Format::of(path)?, material) {
+        (Format::DetrayGeometry, []) if path == named => {
+            detray::read(path, &recognise::material_beside(path)?)
+        }
+        (Format::DetrayGeometry, _) => detray::read(path, material),
+        (Format::ActsJson, _) => acts_json::read(path, named, material),
+        (Format::Table, []) => {
+            let mut draft = acts_csv::read(path, notes)?;
+            draft.leave_unused(recognise::acts_maps_beside(named), &[]);
             Ok(draft)
         }
-        (Format::ActsJson | Format::Table, Some(material)) => {
-            let cause = "a separate material file goes only with a detray geometry";
+        (Format::Table, [material, ..]) => {
+            let cause = "a separate material file goes only with a detector in JSON";
             Err(Error::new(material, cause)
-                .advise("for ACTS, use a detector.json that has the material in it"))
+                .ask_for(Remedy::Detector, "name ACTS's detector.json, or detray's geometry"))
         }
         (other, _) => {
             // If it is broken JSON, that is the more useful thing to say.
@@ -103,11 +109,7 @@ pub(super) struct ResolvedId {
 }
 
 impl Geometry {
-    pub fn read(
-        path: &Path,
-        material: Option<&Path>,
-        notes: &mut Vec<String>,
-    ) -> Result<Self, Error> {
+    pub fn read(path: &Path, material: &[PathBuf], notes: &mut Vec<String>) -> Result<Self, Error> {
         let draft = text::rereading(path, |readable| read_draft(readable, path, material, notes))?;
         if draft.len() > limits::SURFACES {
             return Err(Error::new(path, count::too_many()));

@@ -124,6 +124,20 @@ pub fn material_beside(geometry: &Path) -> Result<Vec<PathBuf>, Error> {
     Ok(material)
 }
 
+pub fn is_geometry_map(path: &Path) -> bool {
+    text::plain_name(path) == "geometry-map.json"
+}
+
+/// The files beside an ACTS detector that are read without being named: those with the stock names.
+pub fn stock_maps_beside(detector: &Path) -> Vec<PathBuf> {
+    let mut files = text::list_beside(detector).unwrap_or_default();
+    files.retain(|path| {
+        path.is_file() && (is_geometry_map(path) || text::plain_name(path) == "material-maps.json")
+    });
+    files.dedup_by_key(|path| text::plain_name(path));
+    files
+}
+
 /// ACTS's files of material maps beside a detector, known by their stock names or their content.
 pub fn acts_maps_beside(detector: &Path) -> Vec<PathBuf> {
     let is_map = |path: &PathBuf| match text::plain_name(path).rsplit_once('.') {

@@ -3,6 +3,7 @@
 mod acts_id;
 pub mod builtin;
 mod material;
+mod outline;
 mod surface;
 
 use std::collections::HashMap;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 pub use acts_id::ActsId;
 pub use material::{MapAxis, Material, MaterialMap, Slab};
+pub use outline::{DiscOutline, Figure, Polygon, Sector, turned};
 pub use surface::{GeometryId, Outline, Shape, Surface};
 
 /// A map whose keys are the ids of surfaces. Its hash mixes in their highest bits, which are all

@@ -4,7 +4,8 @@ use std::fmt;
 
 use nalgebra::{Matrix3, Vector3};
 
-use super::{Material, Slab};
+use super::outline::rectangle_around;
+use super::{DiscOutline, Material, Polygon, Sector, Slab};
 
 /// The name of a surface in the event files. It needs all 64 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -85,6 +86,17 @@ pub enum Shape {
         /// Half of its length.
         half_length: f64,
     },
+    /// A part of a [`Shape::Cylinder`], with its coordinates.
+    CylinderSector {
+        /// Its radius.
+        radius: f64,
+        /// Its ends along w.
+        ends: [f64; 2],
+        /// Its azimuths.
+        sector: Sector,
+    },
+    /// A part of a [`Shape::Disc`], with its coordinates.
+    DiscPart(DiscOutline),
 }
 
 /// The bounds of a plane.
@@ -105,9 +117,53 @@ pub enum Outline {
         /// Half of its length in v.
         half_length: f64,
     },
+    /// A convex polygon, such as a diamond or a trapezoid that is turned.
+    Polygon(Polygon),
+    /// A sector of what lies between two ellipses about the origin.
+    Ellipse {
+        /// The half axes of the hole along u and v. If one is 0, there is no hole.
+        inner: [f64; 2],
+        /// Those of the outer edge.
+        outer: [f64; 2],
+        /// Its azimuths.
+        sector: Sector,
+    },
 }
 
 impl Shape {
+    /// The whole cylinder or ring that it is a part of, or else itself. Both have the same coordinates.
+    pub fn whole(&self) -> Self {
+        match *self {
+            Self::CylinderSector { radius, ends, .. } => Self::Cylinder { radius, ends },
+            Self::DiscPart(outline) => Self::Disc { radii: outline.radii().unwrap_or_default() },
+            shape => shape,
+        }
+    }
+
+    /// Whether it is a disc or a part of one, on which loc1 is an azimuth.
+    pub fn is_disc(&self) -> bool {
+        matches!(self, Self::Disc { .. } | Self::DiscPart(_))
+    }
+
+    /// The least and the greatest (u, v) of a rectangle that holds it, as seen along w.
+    pub fn rectangle(&self) -> [[f64; 2]; 2] {
+        let centred = |u: f64, v: f64| [[-u, -v], [u, v]];
+        match *self {
+            Self::Plane(Outline::Rectangle { min, max }) => [min, max],
+            Self::Plane(Outline::Trapezoid { half_widths: [a, b], half_length }) => {
+                centred(a.max(b), half_length)
+            }
+            Self::Plane(Outline::Polygon(polygon)) => rectangle_around(polygon.corners()),
+            Self::Plane(Outline::Ellipse { outer: [u, v], .. }) => centred(u, v),
+            Self::DiscPart(outline) => rectangle_around(&outline.extremes()),
+            Self::Cylinder { radius, .. }
+            | Self::CylinderSector { radius, .. }
+            | Self::Disc { radii: [_, radius] }
+            | Self::Wire { reach: radius, .. }
+            | Self::Straw { reach: radius, .. } => centred(radius, radius),
+        }
+    }
+
     /// Whether it is a wire or a straw, on which loc0 is a drift distance.
     pub fn is_line(&self) -> bool {
         matches!(self, Self::Wire { .. } | Self::Straw { .. })
@@ -124,7 +180,17 @@ impl Shape {
                 let half_width = low + (high - low) * (loc1 + half_length) / (2.0 * half_length);
                 loc1.abs() <= half_length && loc0.abs() <= half_width
             }
+            Self::Plane(Outline::Polygon(polygon)) => polygon.contains([loc0, loc1]),
+            Self::Plane(Outline::Ellipse { inner, outer, sector }) => {
+                let level = |[a, b]: [f64; 2]| libm::hypot(loc0 / a, loc1 / b);
+                let in_hole = level(inner) < 1.0;
+                level(outer) <= 1.0 && !in_hole && sector.contains(libm::atan2(loc1, loc0))
+            }
             Self::Cylinder { ends, .. } => within(loc1, ends),
+            Self::CylinderSector { radius, ends, sector } => {
+                within(loc1, ends) && sector.contains(loc0 / radius)
+            }
+            Self::DiscPart(outline) => outline.contains([loc0, loc1]),
             Self::Disc { radii } => within(loc0, radii),
             Self::Wire { reach, half_length } | Self::Straw { reach, half_length } => {
                 loc0.abs() <= reach && loc1.abs() <= half_length

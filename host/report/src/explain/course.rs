@@ -39,7 +39,7 @@ pub(super) fn place(detector: &Detector, id: GeometryId) -> String {
         ActsId { volume, layer, .. } => format!("volume {volume}, layer {layer}"),
     };
     let (r, z) = (surface.centre.xy().norm(), surface.centre.z);
-    match surface.shape {
+    match surface.shape.whole() {
         Shape::Cylinder { radius, .. } => format!("{name}, r = {radius:.0} mm"),
         Shape::Disc { .. } => format!("{name}, z = {z:.0} mm"),
         _ => format!("{name}, r = {r:.0} mm, z = {z:.0} mm"),

@@ -1,13 +1,13 @@
 //! The detector as two line drawings, whose size does not grow with the number of its modules.
 
 use std::collections::BTreeSet;
-use std::f64::consts::TAU;
+use std::f64::consts::PI;
 
 use nalgebra::Vector3;
 use serde::{Deserialize, Serialize};
 
 use super::layers::faces_z;
-use helixfit_model::detector::{Detector, Outline, Shape, Surface};
+use helixfit_model::detector::{Detector, Outline, Sector, Shape, Surface, turned};
 
 /// The most segments in one view.
 const MOST: usize = 1200;
@@ -40,19 +40,27 @@ impl Drawing {
 
 /// Lines that span a surface, in its own frame.
 fn spans(shape: Shape) -> Vec<Vec<[f64; 3]>> {
-    let circle = |r: f64| {
-        let angles = (0..=48).map(|i| TAU * f64::from(i) / 48.0);
+    let arc = |r: f64, Sector { mean, half_angle, .. }| {
+        let angles = (0..=48).map(|i| mean - half_angle + 2.0 * half_angle * f64::from(i) / 48.0);
         angles.map(|angle| [r * libm::cos(angle), r * libm::sin(angle), 0.0]).collect()
     };
+    let circle = |r| arc(r, Sector::new(PI, PI));
     let cross = |[u0, v0]: [f64; 2], [u1, v1]: [f64; 2]| {
         let (u, v) = (u0.midpoint(u1), v0.midpoint(v1));
         let middle = [u, v, 0.0];
         vec![vec![[u0, v, 0.0], middle, [u1, v, 0.0]], vec![[u, v0, 0.0], middle, [u, v1, 0.0]]]
     };
     match shape {
-        Shape::Plane(Outline::Rectangle { min, max }) => cross(min, max),
         Shape::Plane(Outline::Trapezoid { half_widths: [a, b], half_length }) => {
             cross([-a.midpoint(b), -half_length], [a.midpoint(b), half_length])
+        }
+        Shape::Plane(_) | Shape::DiscPart(_) => {
+            let [min, max] = shape.rectangle();
+            cross(min, max)
+        }
+        Shape::CylinderSector { radius, ends, sector } => {
+            let [u, v] = turned([radius, 0.0], sector.mean);
+            vec![arc(radius, sector), ends.map(|w| [u, v, w]).into()]
         }
         Shape::Cylinder { radius, ends } => {
             vec![circle(radius), ends.map(|w| [radius, 0.0, w]).into()]

@@ -42,7 +42,7 @@ impl AddAssign<&Self> for HitResiduals {
 
 /// Whether a surface stands across the z axis.
 pub(super) fn faces_z(surface: &Surface) -> bool {
-    let is_flat = matches!(surface.shape, Shape::Plane(_) | Shape::Disc { .. });
+    let is_flat = matches!(surface.shape, Shape::Plane(_)) || surface.shape.is_disc();
     is_flat && surface.axes[(2, 2)].abs() > 0.7
 }
 
@@ -55,7 +55,7 @@ pub(super) struct Layers<'a> {
 impl<'a> Layers<'a> {
     pub fn of(detector: &'a Detector) -> Self {
         let place = |surface: &Surface| match surface.shape {
-            Shape::Cylinder { radius, .. } => radius,
+            Shape::Cylinder { radius, .. } | Shape::CylinderSector { radius, .. } => radius,
             _ if faces_z(surface) => surface.centre.z,
             _ => surface.centre.xy().norm(),
         };
@@ -85,7 +85,7 @@ impl<'a> Layers<'a> {
         for (crossing, k, own, other) in paired_residuals(fits, reference) {
             let Some(&layer) = self.layers.get(&crossing.surface) else { continue };
             let shape = self.detector.surface(crossing.surface).map(|surface| surface.shape);
-            let is_azimuth = k == 1 && matches!(shape, Some(Shape::Disc { .. }));
+            let is_azimuth = k == 1 && shape.is_some_and(|shape| shape.is_disc());
             let to_mm = if is_azimuth { crossing.smoothed.parameters[0] } else { 1.0 };
 
             let residuals = &mut by_layer.entry(layer).or_default()[k];

@@ -1,9 +1,10 @@
 //! ACTS's `detector.json`: modules and passive surfaces, with their material.
 
+mod maps;
 mod material;
 mod write;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use nalgebra::{Matrix3, Vector3};
 use serde::Deserialize;
@@ -12,43 +13,61 @@ use serde::de::IgnoredAny;
 use super::bounds::Bounds;
 use super::count::Counted;
 use super::draft::Draft;
-use super::values;
-use crate::{Error, json, text};
+use super::{recognise, values};
+use crate::{Conditions, Error, json, text};
 use helixfit_model::detector::{ActsId, GeometryId, Material, Shape, Surface};
+use maps::Maps;
 use material::GivenMaterial;
 pub use write::write;
 
 /// The version of ACTS's layout that we read and write.
 const FORMAT_VERSION: u64 = 0;
 
-/// Our simulator's own file is known by its first line, or else by lying `among_simulated` events.
-pub fn read(path: &Path, among_simulated: bool) -> Result<Draft, Error> {
-    let is_simulated =
-        among_simulated || text::opening(path)?.lines().next() == Some(&write::first_line());
+/// Reads the detector that was `named` from `path`, which is that file or a copy of it, with the
+/// maps in the files of `material` or beside it.
+pub fn read(path: &Path, named: &Path, material: &[PathBuf]) -> Result<Draft, Error> {
+    // Our simulator's own file is known by its first line, or else by the events around it.
+    let is_simulated = Conditions::lie_beside(named)
+        || text::opening(path)?.lines().next() == Some(&write::first_line());
     let file: File = json::read_outlined::<Outline, _>(path, "an ACTS detector")?;
+    let beside = if is_simulated { Vec::new() } else { recognise::stock_maps_beside(named) };
+    let mut maps = Maps::read(material, &beside)?;
     let mut draft = Draft::default();
     draft.omits_passives = !is_simulated;
-    for Entry { value } in file.entries {
-        let id = value.geo_id.0;
-        // Versions without the flag have only the id to say what is a module.
-        let sensitive = value.sensitive.unwrap_or(ActsId::from(id).sensitive != 0);
+    draft.leave_unused(recognise::acts_maps_beside(named), &maps.files);
+    for Entry { mut value } in file.entries {
+        maps.dress(&mut value);
+        value.add_to(&mut draft, is_simulated);
+    }
+    maps.complete(&mut draft);
+    Ok(draft)
+}
+
+impl GivenSurface {
+    /// Versions without the flag have only the id to say what is a module.
+    fn is_sensitive(&self) -> bool {
+        self.sensitive.unwrap_or(ActsId::from(self.geo_id.0).sensitive != 0)
+    }
+
+    /// Adds it to `draft`, if it measures or has material.
+    fn add_to(self, draft: &mut Draft, is_simulated: bool) {
+        let (id, sensitive) = (self.geo_id.0, self.is_sensitive());
         draft.omits_passives &= sensitive;
-        if !sensitive && value.material.is_none() {
-            continue;
+        if !sensitive && self.material.is_none() {
+            return;
         }
-        let Some(shape) = draft.shape(id, value.bounds.bounds) else { continue };
+        let Some(shape) = draft.shape(id, self.bounds.bounds) else { return };
         // Our simulator's first release wrote rods as straws, with nothing in the file to say so.
-        let has_wall =
-            value.bounds.rod.map_or(value.material.is_some() && !is_simulated, |rod| !rod);
+        let has_wall = self.bounds.rod.map_or(self.material.is_some() && !is_simulated, |rod| !rod);
         let shape = match shape {
             Shape::Wire { reach, half_length } if has_wall => Shape::Straw { reach, half_length },
             shape => shape,
         };
-        let centre = value.transform.translation.map_or_else(Vector3::zeros, Vector3::from);
-        let axes = value.transform.rotation.map_or_else(Matrix3::identity, |axes| axes.0);
+        let centre = self.transform.translation.map_or_else(Vector3::zeros, Vector3::from);
+        let axes = self.transform.rotation.map_or_else(Matrix3::identity, |axes| axes.0);
         let mut surface =
             Surface { id, centre, axes, shape, sensitive, material: Material::Vacuum };
-        match value.material.map(|given| given.on(shape)) {
+        match self.material.map(|given| given.on(shape)) {
             Some(Ok(material)) => surface.material = material,
             Some(Err(remark)) => draft.remark(remark),
             None => {}
@@ -57,7 +76,6 @@ pub fn read(path: &Path, among_simulated: bool) -> Result<Draft, Error> {
             draft.add(surface);
         }
     }
-    Ok(draft)
 }
 
 #[derive(Deserialize)]
@@ -174,6 +192,9 @@ impl TryFrom<GivenBounds> for CheckedBounds {
         let bounds = match (Bounds::of_acts(&given.class, &given.values)?, given.ends) {
             (Bounds::Exact(Shape::Cylinder { radius, .. }), Some(ends)) => {
                 Bounds::Exact(Shape::Cylinder { radius, ends }).checked()?
+            }
+            (Bounds::Exact(Shape::CylinderSector { radius, sector, .. }), Some(ends)) => {
+                Bounds::Exact(Shape::CylinderSector { radius, ends, sector }).checked()?
             }
             (bounds, _) => bounds,
         };

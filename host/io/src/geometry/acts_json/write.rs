@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::FORMAT_VERSION;
 use helixfit_model::detector::{
-    ActsId, Detector, MapAxis, Material, Outline, Shape, Slab, Surface,
+    ActsId, Detector, DiscOutline, MapAxis, Material, Outline, Sector, Shape, Slab, Surface,
 };
 
 /// How our files start, up to their first line end. ACTS indents its own.
@@ -50,6 +50,14 @@ fn transform(surface: &Surface) -> Value {
 
 fn class_and_bounds(shape: Shape) -> (&'static str, Value) {
     let bounds = |class: &str, values: &[f64]| json!({"type": class, "values": values});
+    let cylinder = |radius, [low, high]: [f64; 2], sector: Sector| {
+        let values = [radius, high.max(-low), sector.half_angle, sector.mean];
+        let mut bounds = bounds("CylinderBounds", &values);
+        if low != -high {
+            bounds["ends"] = json!([low, high]);
+        }
+        ("CylinderSurface", bounds)
+    };
     match shape {
         Shape::Plane(Outline::Rectangle { min, max }) => {
             ("PlaneSurface", bounds("RectangleBounds", [min, max].as_flattened()))
@@ -57,12 +65,25 @@ fn class_and_bounds(shape: Shape) -> (&'static str, Value) {
         Shape::Plane(Outline::Trapezoid { half_widths: [low, high], half_length }) => {
             ("PlaneSurface", bounds("TrapezoidBounds", &[low, high, half_length, 0.0]))
         }
-        Shape::Cylinder { radius, ends: [low, high] } => {
-            let mut bounds = bounds("CylinderBounds", &[radius, high.max(-low), PI, 0.0]);
-            if low != -high {
-                bounds["ends"] = json!([low, high]);
-            }
-            ("CylinderSurface", bounds)
+        Shape::Plane(Outline::Polygon(polygon)) => {
+            ("PlaneSurface", bounds("ConvexPolygonBounds", polygon.corners().as_flattened()))
+        }
+        Shape::Plane(Outline::Ellipse { inner, outer, sector }) => {
+            let values = [inner, outer, [sector.half_angle, sector.mean]];
+            ("PlaneSurface", bounds("EllipseBounds", values.as_flattened()))
+        }
+        Shape::Cylinder { radius, ends } => cylinder(radius, ends, Sector::WHOLE),
+        Shape::CylinderSector { radius, ends, sector } => cylinder(radius, ends, sector),
+        Shape::DiscPart(DiscOutline::Sector { radii: [inner, outer], sector }) => {
+            ("DiscSurface", bounds("RadialBounds", &[inner, outer, sector.half_angle, sector.mean]))
+        }
+        Shape::DiscPart(DiscOutline::Annulus { radii, azimuths, rotation, centre }) => {
+            let values = [&radii[..], &azimuths, &[rotation], &centre].concat();
+            ("DiscSurface", bounds("AnnulusBounds", &values))
+        }
+        Shape::DiscPart(DiscOutline::Trapezoid { half_widths, radii, azimuth }) => {
+            let values = [half_widths, radii, [azimuth, 0.0]];
+            ("DiscSurface", bounds("DiscTrapezoidBounds", values.as_flattened()))
         }
         Shape::Disc { radii: [inner, outer] } => {
             ("DiscSurface", bounds("RadialBounds", &[inner, outer, PI, 0.0]))
@@ -81,7 +102,7 @@ fn material(surface: &Surface) -> Option<Value> {
         Material::Vacuum => return None,
         Material::Homogeneous(one) => json!({"type": "homogeneous", "data": [[slab(one)]]}),
         Material::Map(map) => {
-            let [first, second] = match surface.shape {
+            let [first, second] = match surface.shape.whole() {
                 Shape::Plane(_) => ["AxisX", "AxisY"],
                 Shape::Cylinder { .. } => ["AxisRPhi", "AxisZ"],
                 Shape::Disc { .. } => ["AxisR", "AxisPhi"],

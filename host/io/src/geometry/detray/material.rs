@@ -142,7 +142,7 @@ impl Grid {
 
     /// The map in our frame of this surface, if it is binned in that surface's coordinates.
     fn on(&self, surface: &GivenSurface) -> Option<Material> {
-        let loc0_scale = match (self.kind, surface.shapes().next()?) {
+        let loc0_scale = match (self.kind, surface.shapes().next()?.whole()) {
             (Self::R_PHI, Shape::Disc { .. }) | (Self::X_Y, Shape::Plane(_)) => 1.0,
             (Self::RPHI_Z, Shape::Cylinder { .. }) => 1.0,
             (Self::PHI_Z, Shape::Cylinder { radius, .. }) => radius,

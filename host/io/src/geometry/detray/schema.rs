@@ -184,7 +184,7 @@ impl TryFrom<GivenMask> for Mask {
 
     fn try_from(GivenMask { shape, boundaries }: GivenMask) -> Result<Self, String> {
         let bounds = match shape {
-            0 => Bounds::annulus(leading(&boundaries)?),
+            0 => Bounds::annulus(&boundaries)?,
             // detray's reader makes a concentric cylinder of both, whose loc0 is φ.
             2 | 4 => {
                 let [radius, low, high] = leading(&boundaries)?;
