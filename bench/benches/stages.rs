@@ -10,10 +10,11 @@ use helixfit::{Fitter, Options, Tracks};
 use helixfit_bench::seeded_muons;
 use helixfit_core::algebra::{Algebra, Portable};
 use helixfit_core::batch::{Lists, Stage};
+use helixfit_core::field::{Field, Magnet};
 use helixfit_core::filter::{self, Filter, Innovation};
 use helixfit_core::math::Math;
 use helixfit_core::profile::{Profile, Site};
-use helixfit_core::stepper::{Field, Goal};
+use helixfit_core::stepper::Goal;
 use helixfit_core::transport::{Departure, transport};
 use helixfit_cpu::{Precision, Simd};
 use helixfit_engine::fit::Packed;
@@ -27,7 +28,7 @@ fn helix(criterion: &mut Criterion) {
     let [.., from, to] = telescope.surfaces() else { unreachable!() };
     let [from, to] = &[from, to].map(|surface| helixfit_model::trajectory::Frame::from(surface).0);
     let a = Portable::NEW;
-    let field = Field::from_tesla(a, [0.0, 0.0, 2.0]);
+    let field = Magnet::uniform(Field::from_tesla(a, [0.0, 0.0, 2.0]), ());
     for stepper in ["stable", "textbook", "rk4"] {
         let math = Math { algebra: a, profile: &format!("stepper={stepper}").parse().unwrap() };
         let track = Departure::new(math, from, [1.0, 2.0, 0.1, 1.4, 0.5].map(Portable::of).into());

@@ -31,7 +31,7 @@
 //! | layer | modules |
 //! |---|---|
 //! | arithmetic | [`function`], [`profile`], [`algebra`], [`elementary`], [`sfu`], [`math`], [`linear`] |
-//! | physics | [`parameters`], [`surface`], [`stepper`], [`transport`], [`material`], [`filter`] |
+//! | physics | [`parameters`], [`surface`], [`field`], [`stepper`], [`transport`], [`material`], [`filter`] |
 //! | the kernels | [`route`] reads the [`geometry`] and writes an [`itinerary`], which [`fit`] follows |
 //! | their memory | [`batch`] |
 //!
@@ -44,6 +44,7 @@ pub mod algebra;
 pub mod batch;
 pub mod elementary;
 mod evaluate;
+pub mod field;
 pub mod filter;
 pub mod fit;
 pub mod function;

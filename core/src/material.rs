@@ -1,11 +1,13 @@
-//! What a thin layer of material does to a particle of unit charge, in ACTS's model: Highland's
-//! scattering angle, the Bethe mean loss and the Landau width, without radiation.
+//! What a thin layer of material does to a particle, in ACTS's model: Highland's scattering angle, or
+//! for an electron that of Rossi and Greisen, the Bethe mean loss and the Landau width. An electron
+//! may also radiate, by the mean and the variance of Bethe and Heitler's distribution.
 //!
 //! Everything is written in q/p, so that it stays finite for a straight track.
 
-use std::f64::consts::{E, LN_2};
+use std::f64::consts::{E, LN_2, LN_10};
 
 use crate::algebra::{Algebra, Mask, Part, Real};
+use crate::elementary::series::inverse_factorials;
 use crate::math::Math;
 use crate::parameters::{LOC0, QOP};
 use crate::profile::Site;
@@ -17,12 +19,30 @@ use crate::{isolated, record, when};
 const ELECTRON_MASS: f64 = 0.510_998_946_1e-3;
 /// The scale of Highland's formula, in GeV.
 const HIGHLAND_SCALE: f64 = 0.0136;
+/// That of Rossi and Greisen's.
+const ROSSI_GREISEN_SCALE: f64 = 0.0175;
+/// `2 − log₂ 3`
+const RADIATIVE_SPREAD: f64 = 0.415_037_499_278_843_8;
 /// The Bethe formula's K, in GeV mm²/mol.
 const BETHE_K: f64 = 0.030_707_5;
 /// A particle left with less momentum than this has stopped. In GeV.
 const LEAST_MOMENTUM: f64 = 0.01;
 /// A particle stiffer than 1 PeV is treated as one of 1 PeV, since the Bethe formula has no limit.
 const LEAST_QOP: f64 = 1e-6;
+
+/// The particle that a track is taken to be.
+#[derive(Clone, Copy)]
+pub struct Particle<A: Algebra> {
+    /// In GeV.
+    pub mass: Real<A>,
+    /// The square of its charge, in elementary charges.
+    pub squared_charge: Real<A>,
+    /// 1/|charge|, which takes q/p to 1/p.
+    pub per_charge: Real<A>,
+    /// 0 for a heavy particle, 1 for an electron, and 2 for an electron that radiates.
+    pub electron: Real<A>,
+}
+record!(Particle { mass, squared_charge, per_charge, electron });
 
 /// A layer of material, crossed at right angles. All zero is vacuum.
 #[derive(Clone, Copy)]
@@ -98,7 +118,7 @@ pub struct Kinematics<A: Algebra> {
 }
 
 impl<A: Algebra> Kinematics<A> {
-    /// For a particle of this mass in GeV.
+    /// For a particle of this mass in GeV, and the q/p that it would have with unit charge.
     #[inline(always)]
     pub fn new(math: Math<A>, mass: Real<A>, qop: Real<A>) -> Self {
         let inv_p = qop.abs().max(LEAST_QOP);
@@ -114,6 +134,20 @@ impl<A: Algebra> Kinematics<A> {
         let y = x_over_x0 * self.inv_beta2;
         let correction = math.at(Site::Scattering).ln(y).mul_add(0.038, 1.0);
         (self.inv_p * HIGHLAND_SCALE * correction).squared() * y
+    }
+
+    /// The same for an electron, with the logarithmic term that ACTS and detray give it.
+    #[inline(always)]
+    fn scattering_of_an_electron(&self, math: Math<A>, x_over_x0: Real<A>) -> Real<A> {
+        let correction = math.at(Site::Scattering).ln(x_over_x0).mul_add(0.125 / LN_10, 1.125);
+        (self.inv_p * ROSSI_GREISEN_SCALE * correction).squared() * x_over_x0 * self.inv_beta2
+    }
+
+    /// 1/β, and its derivative by 1/p.
+    #[inline(always)]
+    pub fn slowness(&self, math: Math<A>) -> [Real<A>; 2] {
+        let slope = math.at(Site::EnergyLoss).div(self.mass.squared() * self.inv_p, self.inv_beta);
+        [self.inv_beta, slope]
     }
 
     /// The mean loss of energy in `depth` times the slab: ξ (ln(W·Wmax / I²) − 2β² − δ).
@@ -166,13 +200,33 @@ pub fn depth<A: Algebra>(math: Math<A>, surface: &Surface<A>, track: &Departure<
     })
 }
 
-/// Takes a track of this `mass` through the slab on `surface`.
+/// `eˣ − 1` for |x| up to a few, as a series for x/16 that is doubled four times.
+#[inline(always)]
+fn exp_m1<A: Algebra>(x: Real<A>) -> Real<A> {
+    const SERIES: [f64; 8] = inverse_factorials(1, 1, 1.0);
+    let small = x * (1.0 / 16.0);
+    let mut excess = small * small.polynomial(&SERIES);
+    for _ in 0..4 {
+        excess = excess * (excess + 2.0);
+    }
+    excess
+}
+
+/// q/p after `t` radiation lengths, and the variance that they add to it. The share z of its energy
+/// that an electron keeps has the mean e^−t, and z² has e^(−t log₂ 3).
+#[inline(always)]
+fn radiate<A: Algebra>(qop: Real<A>, t: Real<A>, sense: Sense) -> [Real<A>; 2] {
+    let qop = exp_m1(if sense == Sense::Forward { t } else { -t }).mul_add(qop, qop);
+    [qop, qop.squared() * exp_m1(t * RADIATIVE_SPREAD)]
+}
+
+/// Takes the `track` of a `particle` through the slab on `surface`.
 #[inline(always)]
 pub fn cross<A: Algebra>(
     math: Math<A>,
     surface: &Surface<A>,
     slab: &Slab<A>,
-    mass: Real<A>,
+    particle: &Particle<A>,
     track: &Departure<A>,
     sense: Sense,
 ) -> Passage<A> {
@@ -181,20 +235,26 @@ pub fn cross<A: Algebra>(
     let vacuum = Passage { qop, noise, stopped: a.mask(false) };
     isolated!(a, {
         let _part = Part::Material.enter(a);
-        let depth = depth(math, surface, track);
+        // Scattering and ionisation both grow with the square of the charge, as they do with the depth.
+        let depth = depth(math, surface, track) * particle.squared_charge;
         let x_over_x0 = slab.x_over_x0 * depth;
         when!(x_over_x0.gt(0.0), vacuum, {
-            let particle = Kinematics::new(math, mass, qop);
-            let theta = particle.scattering(math, x_over_x0);
-            let phi = math.at(Site::Scattering).div(theta, track.direction.sin_theta.squared());
-            let loss = particle.energy_loss(math, slab, depth);
+            let speed = Kinematics::new(math, particle.mass, qop * particle.per_charge);
+            let loss = speed.energy_loss(math, slab, depth);
             let (qop, stopped) =
-                particle.slowed(math, qop, if sense == Sense::Forward { loss } else { -loss });
-            Passage {
-                qop,
-                noise: Noise { phi, theta, qop: particle.straggling(slab, depth) },
-                stopped,
-            }
+                speed.slowed(math, qop, if sense == Sense::Forward { loss } else { -loss });
+            let straggling = speed.straggling(slab, depth) * particle.squared_charge;
+
+            let heavy = [speed.scattering(math, x_over_x0), qop, straggling];
+            let [theta, qop, spread] = when!(particle.electron.gt(0.0), heavy, {
+                isolated!(a, {
+                    let t = particle.electron.gt(1.0).pick(x_over_x0, 0.0);
+                    let [qop, spread] = radiate(qop, t, sense);
+                    [speed.scattering_of_an_electron(math, x_over_x0), qop, straggling + spread]
+                })
+            });
+            let phi = math.at(Site::Scattering).div(theta, track.direction.sin_theta.squared());
+            Passage { qop, noise: Noise { phi, theta, qop: spread }, stopped }
         })
     })
 }

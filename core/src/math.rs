@@ -40,7 +40,7 @@ impl<A: Algebra> Calls<'_, A> {
     }
 
     #[inline(always)]
-    fn approximates(self, family: Family) -> bool {
+    pub(crate) fn approximates(self, family: Family) -> bool {
         debug_assert!(
             self.site.families().contains(&family),
             "{:?} lists no {family:?}",

@@ -20,8 +20,12 @@ fn instructions(family: Family) -> &'static [&'static str] {
 
 /// The name of each approximate instruction in routing and in the fit.
 fn approximations(profile: &Profile, architecture: Architecture) -> Vec<String> {
-    let emit =
-        |stage| ptx::emit(&kernels::stage::<f32>(stage, profile, Plan::Thorough), architecture);
+    let emit = |stage| {
+        ptx::emit(
+            &kernels::stage::<f32>(stage, profile, Plan::Thorough, Default::default()),
+            architecture,
+        )
+    };
     let text = Stage::ALL.map(emit).concat();
     text.lines().filter_map(|line| Some(line.trim().split_once(".approx")?.0.into())).collect()
 }

@@ -64,8 +64,8 @@ pub mod fit {
 /// Detectors and events as ACTS and traccc write them. `docs/formats.md` has the formats.
 pub mod io {
     pub use helixfit_io::{
-        Census, Conditions, Dataset, Error, Event, Remedy, Source, TracksFrom, read_detector,
-        read_detector_with,
+        Census, Conditions, Dataset, Error, Event, FieldSource, FieldUnits, ParticlesFrom, Remedy,
+        Source, TracksFrom, doubts_about_field, read_detector, read_detector_with,
     };
 }
 

@@ -37,6 +37,12 @@ pub trait Float: Copy + Debug + Default + PartialOrd + Send + Sync + 'static {
     /// `self · factor + addend`, rounded once.
     fn fused(self, factor: Self, addend: Self) -> Self;
 
+    /// `rows` as they are, if this is single precision.
+    #[inline(always)]
+    fn of_singles(_rows: &[[f32; 4]]) -> Option<&[[Self; 4]]> {
+        None
+    }
+
     /// The whole number that it is, if that is under 2²³. Anything else gives some number.
     #[inline(always)]
     fn whole(self) -> u32 {
@@ -101,6 +107,11 @@ macro_rules! float {
 
             fn words_mut(numbers: &mut [Self]) -> &mut [Self] {
                 numbers
+            }
+
+            #[inline(always)]
+            fn of_singles(rows: &[[f32; 4]]) -> Option<&[[Self; 4]]> {
+                (size_of::<Self>() == size_of::<f32>()).then(|| bytemuck::cast_slice(rows))
             }
 
             #[inline(always)]

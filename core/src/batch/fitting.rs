@@ -7,12 +7,12 @@ use std::ops::Range;
 use prefetch_index::prefetch_index;
 
 use super::lanes::{Memory, Rows};
-use super::{Array, GROUP, give, take};
+use super::{Array, GROUP, MapRows, give, take};
 use crate::algebra::{Float, Lanes, Mask, Places, Portable, Real, Record};
-use crate::fit::{Outcome, Port, Span, SurfaceState};
+use crate::fit::{Outcome, Port, Span, SurfaceState, Times};
 use crate::geometry::{Bounds, Element};
 use crate::isolated;
-use crate::itinerary::{Constants, Itinerary, Reading, Verdict};
+use crate::itinerary::{Constants, Detail, Itinerary, Reading, Scope, Traits, Verdict};
 use crate::material::Slab;
 use crate::surface::Surface;
 
@@ -148,8 +148,24 @@ impl<'m, 'l, A: Lanes> Fitting<'m, 'l, A> {
     }
 }
 
-impl<A: Lanes> Port<A> for Fitting<'_, '_, A> {
+impl<'m, A: Lanes> Port<A> for Fitting<'m, '_, A> {
     type Row = Row;
+    type Nodes = MapRows<'m>;
+
+    #[inline(always)]
+    fn scope(&self) -> Scope {
+        self.memory.work.attempt.scope
+    }
+
+    #[inline(always)]
+    fn nodes(&self) -> MapRows<'m> {
+        self.memory.work.tables.map()
+    }
+
+    #[inline(always)]
+    fn traits(&self) -> Traits<A> {
+        self.memory.load_traits()
+    }
 
     #[inline(always)]
     fn constants(&self) -> Constants<A> {
@@ -230,6 +246,14 @@ impl<A: Lanes> Port<A> for Fitting<'_, '_, A> {
     }
 
     #[inline(always)]
+    fn detail(&self, row: Row) -> Detail<A> {
+        isolated!(self.memory.algebra, {
+            let readings = &self.links(row).readings;
+            self.memory.details(|lane| readings.row(lane) as u32)
+        })
+    }
+
+    #[inline(always)]
     fn kept<R: Record<A>>(&self, row: Row, offset: usize) -> R {
         let cells = self.cells::<R>(row, offset);
         take(
@@ -269,5 +293,10 @@ impl<A: Lanes> Port<A> for Fitting<'_, '_, A> {
             summary[0] = code;
         }
         self.memory.write(Array::Outcomes, &[0; GROUP], outcome);
+    }
+
+    #[inline(always)]
+    fn store_times(&self, times: &Times<A>) {
+        self.memory.write(Array::Times, &[0; GROUP], times);
     }
 }

@@ -3,8 +3,11 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::{GROUP, append, narrow, rows};
-use crate::algebra::{Float, Portable};
-use crate::itinerary::{MAX_STOPS, Plan, Seed};
+use crate::algebra::{Float, Portable, Record};
+use crate::itinerary::{Detail, MAX_STOPS, Plan, Scope, Seed, Traits};
+
+/// The rows of one track's [`Traits`].
+const TRAITS_ROWS: u32 = rows::<Traits<Portable>>() as u32;
 
 /// The measurements and the seeds of some tracks. Each array starts with an empty one.
 #[derive(Clone, Debug)]
@@ -15,6 +18,9 @@ pub struct Batch<F> {
     pub sensors: Vec<F>,
     /// The [`Seed`]s.
     pub seeds: Vec<[F; 4]>,
+    /// The [`Traits`] of all plain tracks that are not in order, and of those that are. Then those of
+    /// each other track, with a [`Detail`] for each of its readings.
+    pub details: Vec<[F; 4]>,
 }
 
 /// Where one track is in a [`Batch`]. The default is no track.
@@ -27,17 +33,41 @@ pub struct Entry {
     pub hits: u32,
     /// The first row of its seed, or 0 if it has none.
     pub seed: u32,
-    /// 1 if its readings stand in the order of flight, and otherwise 0.
-    pub ordered: u32,
+    /// The first row of its traits.
+    pub traits: u32,
+}
+
+impl Entry {
+    /// Its traits are its own from this row on.
+    pub const DETAILED: u32 = 2 * TRAITS_ROWS;
+    /// Its details start so many rows after them.
+    pub const TO_DETAILS: u32 = TRAITS_ROWS;
+
+    /// Whether it has details.
+    #[inline]
+    pub fn is_detailed(&self) -> bool {
+        self.traits >= Self::DETAILED
+    }
+
+    /// The row of the details for this one of the batch's readings, or an empty one.
+    #[inline]
+    pub fn detail(&self, reading: u32) -> u32 {
+        let is_there = self.is_detailed() && reading >= self.first;
+        if is_there { self.traits + Self::TO_DETAILS + (reading - self.first) } else { 0 }
+    }
 }
 
 impl<F: Float> Default for Batch<F> {
     fn default() -> Self {
-        let (zero, row) = (F::default(), [F::default(); 4]);
+        let (zero, row, mut details) = (F::default(), [F::default(); 4], Vec::new());
+        for ordered in [0.0, 1.0].map(Portable::of) {
+            append(&mut details, &Traits { ordered, ..Traits::zero(Portable::NEW) });
+        }
         Self {
             readings: vec![row],
             sensors: vec![zero],
             seeds: vec![row; rows::<Seed<Portable>>()],
+            details,
         }
     }
 }
@@ -48,6 +78,7 @@ impl<F: Float> Batch<F> {
         self.readings.truncate(1);
         self.sensors.truncate(1);
         self.seeds.truncate(rows::<Seed<Portable>>());
+        self.details.truncate(Entry::DETAILED as usize);
     }
 
     /// Adds a track. Each measurement is the address of its surface and the numbers of its reading.
@@ -62,7 +93,18 @@ impl<F: Float> Batch<F> {
         self.sensors.extend(measurements.clone().map(|(surface, _)| F::narrow(surface.into())));
         self.readings.extend(measurements.map(|(_, reading)| reading.map(narrow)));
         let seed = seed.map_or(0, |seed| append(&mut self.seeds, seed) as u32);
-        Entry { first, hits, seed, ordered: ordered.into() }
+        Entry { first, hits, seed, traits: u32::from(ordered) * TRAITS_ROWS }
+    }
+
+    /// Gives the track of `entry` its own `traits`, and `details` for each of its readings.
+    pub fn describe(
+        &mut self,
+        entry: &mut Entry,
+        traits: &Traits<Portable>,
+        details: impl Iterator<Item = Detail<Portable>>,
+    ) {
+        entry.traits = append(&mut self.details, traits) as u32;
+        details.for_each(|detail| _ = append(&mut self.details, &detail));
     }
 }
 
@@ -71,6 +113,8 @@ impl<F: Float> Batch<F> {
 pub struct Attempt {
     /// How much the kernels do.
     pub plan: Plan,
+    /// What they have to deal with.
+    pub scope: Scope,
     /// The most stops that a track has room for. One that needs more is deferred.
     pub capacity: usize,
     /// No track has more hits than this.
@@ -82,8 +126,8 @@ pub struct Attempt {
 impl Attempt {
     /// The first attempt at tracks of so many `hits`, still without them. Detectors have one or two
     /// passive surfaces for each hit, so this leaves room for nearly every track.
-    pub fn first(plan: Plan, hits: usize) -> Self {
-        Self { plan, capacity: (3 * hits + 16).min(MAX_STOPS), hits, entries: Vec::new() }
+    pub fn first(plan: Plan, scope: Scope, hits: usize) -> Self {
+        Self { plan, scope, capacity: (3 * hits + 16).min(MAX_STOPS), hits, entries: Vec::new() }
     }
 
     /// Makes it the attempt that follows. One that is thorough and has room for [`MAX_STOPS`] defers

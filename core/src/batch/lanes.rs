@@ -6,6 +6,7 @@ use std::hint::black_box;
 use super::fitting::Fitting;
 use super::{Array, Attempt, Batch, Entry, GROUP, Lists, Tables, give, take};
 use crate::algebra::{Float, Lanes, Places, Real, Record};
+use crate::itinerary::{Detail, Traits};
 use crate::math::Math;
 use crate::{fit, isolated, route};
 
@@ -26,7 +27,7 @@ impl Stage {
     pub fn results(self) -> &'static [Array] {
         match self {
             Self::Route => &[Array::Stops, Array::Itineraries, Array::Summaries],
-            Self::Fit => &[Array::Outcomes, Array::States],
+            Self::Fit => &[Array::Outcomes, Array::Times, Array::States],
         }
     }
 
@@ -58,13 +59,14 @@ impl<F> Clone for Work<'_, F> {
 impl<F> Copy for Work<'_, F> {}
 
 impl<'w, F> Work<'w, F> {
-    /// The numbers of `array`, if the tables or the batch have it.
+    /// The numbers of `array`, if the tables or the batch have it in this format.
     pub fn given(self, array: Array) -> Option<&'w [F]> {
         match array {
             Array::Geometry => Some(self.tables.geometry.as_flattened()),
             Array::Readings => Some(self.batch.readings.as_flattened()),
             Array::Sensors => Some(&self.batch.sensors),
             Array::Seeds => Some(self.batch.seeds.as_flattened()),
+            Array::Details => Some(self.batch.details.as_flattened()),
             _ => None,
         }
     }
@@ -108,6 +110,13 @@ pub fn run<A: Lanes>(
     }
 }
 
+/// Makes the compiler keep `places` in memory. It then works them out as one vector, where it would
+/// otherwise do so lane by lane, which takes longer than the loads that they are for.
+#[inline(always)]
+pub(super) fn stored<A: Lanes>(places: &Places) -> &Places {
+    if A::COUNT > 1 { black_box(places) } else { places }
+}
+
 /// A row for each lane. Only the first [`Lanes::COUNT`] count.
 pub(super) type Rows = [u32; GROUP];
 
@@ -147,6 +156,20 @@ impl<A: Lanes> Memory<'_, '_, A> {
         Real::new(self.algebra, self.algebra.load(&numbers))
     }
 
+    /// What else is known of each lane's track.
+    #[inline(always)]
+    pub fn load_traits(&self) -> Traits<A> {
+        let rows = Self::rows(|lane| self.entries()[lane].traits);
+        isolated!(self.algebra, self.gather(&self.work.batch.details, &rows, 1))
+    }
+
+    /// The details of the readings in these rows of the batch.
+    #[inline(always)]
+    pub fn details(&self, readings: impl Fn(usize) -> u32) -> Detail<A> {
+        let rows = Self::rows(|lane| self.entries()[lane].detail(readings(lane)));
+        isolated!(self.algebra, self.gather(&self.work.batch.details, &rows, 1))
+    }
+
     /// The whole numbers in `x`, but none above `last`.
     #[inline(always)]
     pub fn whole(&self, x: Real<A>, last: u32) -> Rows {
@@ -170,17 +193,10 @@ impl<A: Lanes> Memory<'_, '_, A> {
         )
     }
 
-    /// Makes the compiler keep `places` in memory. It then works them out as one vector, where it
-    /// would otherwise do so lane by lane, which takes longer than the loads that they are for.
-    #[inline(always)]
-    fn stored(places: &Places) -> &Places {
-        if A::COUNT > 1 { black_box(places) } else { places }
-    }
-
     /// The records that start at these `rows` of `table`, and whose own rows are `pitch` apart.
     #[inline(always)]
     pub fn gather<R: Record<A>>(&self, table: &[[A::Stored; 4]], rows: &Rows, pitch: usize) -> R {
-        self.gather_at(table, Self::stored(&Self::places::<R>(table.len(), rows, pitch)), pitch)
+        self.gather_at(table, stored::<A>(&Self::places::<R>(table.len(), rows, pitch)), pitch)
     }
 
     /// The same at `places`.
@@ -246,7 +262,7 @@ impl<A: Lanes> Memory<'_, '_, A> {
         let start = self.start(lists, array);
         let table = &mut lists[array][start..];
         let places = Self::places::<R>(table.len(), &Self::own_rows::<R>(positions), GROUP);
-        let (places, mut four) = (Self::stored(&places), [self.algebra.constant(0.0); 4]);
+        let (places, mut four) = (stored::<A>(&places), [self.algebra.constant(0.0); 4]);
         give(
             record,
             #[inline(always)]

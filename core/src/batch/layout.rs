@@ -4,7 +4,8 @@ use strum::{EnumCount, IntoStaticStr, VariantArray};
 
 use super::{Attempt, rows};
 use crate::algebra::Portable;
-use crate::fit::{Outcome, SurfaceState, scratch_width};
+use crate::field::Layout;
+use crate::fit::{Outcome, SurfaceState, Times, scratch_width};
 use crate::itinerary::{Itinerary, Plan};
 use crate::names::variants;
 use crate::profile::FilterKind;
@@ -16,17 +17,21 @@ use crate::route::{HEADING_WIDTH, HIT_WIDTH};
 pub enum Array {
     /// That of the [`Tables`](super::Tables).
     Geometry,
+    /// That of the tables.
+    Nodes,
     /// That of the [`Batch`](super::Batch).
     Readings,
     /// That of the batch.
     Sensors,
     /// That of the batch.
     Seeds,
+    /// That of the batch.
+    Details,
     /// Those of the [`Attempt`]. They are the only integers.
     Entries,
     /// Routing's points.
     Hits,
-    /// The scout's directions.
+    /// The directions at those points.
     Headings,
     /// What the forward filter leaves for the backward one.
     Trail,
@@ -38,6 +43,8 @@ pub enum Array {
     Summaries,
     /// The [`Outcome`].
     Outcomes,
+    /// Its [`Times`].
+    Times,
     /// The [`SurfaceState`] of each stop.
     States,
 }
@@ -64,15 +71,14 @@ impl Array {
 
     /// Its size in `attempt`, for a fit with this `filter`.
     pub fn extent(self, attempt: &Attempt, filter: FilterKind) -> Extent {
-        let Attempt { plan, capacity, hits, .. } = *attempt;
+        let Attempt { plan, scope, capacity, hits, .. } = *attempt;
         let only_if = |needed: bool, rows: usize| if needed { rows } else { 0 };
         match self {
-            Self::Geometry | Self::Readings | Self::Sensors | Self::Seeds | Self::Entries => {
-                Extent::Given
-            }
+            Self::Geometry | Self::Nodes | Self::Entries => Extent::Given,
+            Self::Readings | Self::Sensors | Self::Seeds | Self::Details => Extent::Given,
             Self::Hits => Extent::Scratch((hits + 1) * HIT_WIDTH.div_ceil(4)),
             Self::Headings => Extent::Scratch(only_if(
-                plan != Plan::Quick,
+                plan != Plan::Quick || scope.field != Layout::Uniform,
                 (hits + 1) * HEADING_WIDTH.div_ceil(4),
             )),
             Self::Trail => Extent::Scratch((capacity * scratch_width(filter, plan)).div_ceil(4)),
@@ -80,6 +86,7 @@ impl Array {
             Self::Itineraries => Extent::Kept(rows::<Itinerary<Portable>>()),
             Self::Summaries => Extent::Kept(1),
             Self::Outcomes => Extent::Kept(rows::<Outcome<Portable>>()),
+            Self::Times => Extent::Kept(only_if(scope.time, rows::<Times<Portable>>())),
             Self::States => Extent::Kept(only_if(
                 plan == Plan::WithStates,
                 (capacity + 1) * rows::<SurfaceState<Portable>>(),

@@ -11,6 +11,7 @@ mod input;
 mod lanes;
 mod layout;
 mod lists;
+mod map;
 mod routing;
 mod tables;
 
@@ -18,6 +19,7 @@ pub use input::{Attempt, Batch, Entry};
 pub use lanes::{Stage, Work, run};
 pub use layout::{Array, Extent};
 pub use lists::Lists;
+pub use map::MapRows;
 pub use tables::{Tables, append};
 
 pub use crate::algebra::GROUP;

@@ -1,10 +1,10 @@
 //! The host's memory as routing's [`Port`].
 
 use super::lanes::{Memory, Rows};
-use super::{Array, GROUP};
+use super::{Array, GROUP, MapRows};
 use crate::algebra::{Float, Lanes, Mask, Real, Record};
 use crate::isolated;
-use crate::itinerary::{Constants, Itinerary, Reading, Seed, Summary};
+use crate::itinerary::{Constants, Detail, Itinerary, Reading, Scope, Seed, Summary};
 use crate::route::{List, Port, Request};
 
 impl<A: Lanes> Memory<'_, '_, A> {
@@ -35,7 +35,19 @@ impl<A: Lanes> Memory<'_, '_, A> {
     }
 }
 
-impl<A: Lanes> Port<A> for Memory<'_, '_, A> {
+impl<'m, A: Lanes> Port<A> for Memory<'m, '_, A> {
+    type Nodes = MapRows<'m>;
+
+    #[inline(always)]
+    fn scope(&self) -> Scope {
+        self.work.attempt.scope
+    }
+
+    #[inline(always)]
+    fn nodes(&self) -> MapRows<'m> {
+        self.work.tables.map()
+    }
+
     #[inline(always)]
     fn constants(&self) -> Constants<A> {
         self.load_constants()
@@ -46,7 +58,7 @@ impl<A: Lanes> Port<A> for Memory<'_, '_, A> {
         let (entries, number) = (self.entries(), |n: u32| A::Stored::narrow(n.into()));
         Request {
             hits: self.collect(|lane| number(entries[lane].hits)),
-            ordered: self.collect(|lane| number(entries[lane].ordered)).gt(0.0),
+            ordered: self.load_traits().ordered.gt(0.0),
             seeded: self.collect(|lane| number(entries[lane].seed)).gt(0.0),
         }
     }
@@ -63,6 +75,12 @@ impl<A: Lanes> Port<A> for Memory<'_, '_, A> {
             self.algebra,
             self.gather(&self.work.batch.readings, &self.reading_rows(number), 1)
         )
+    }
+
+    #[inline(always)]
+    fn detail(&self, number: Real<A>) -> Detail<A> {
+        let rows = self.reading_rows(number);
+        self.details(|lane| rows[lane])
     }
 
     #[inline(always)]

@@ -1,8 +1,9 @@
 //! What a kernel knows of the detector and of the options.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{give, narrow};
+use super::{MapRows, give, narrow};
 use crate::algebra::{Float, Portable, Record};
 use crate::itinerary::Constants;
 
@@ -13,17 +14,33 @@ pub struct Tables<F> {
     pub geometry: Arc<[[F; 4]]>,
     /// The [`Constants`].
     pub constants: Vec<[F; 4]>,
+    /// The rows of the field map, if there is one. All formats share them.
+    pub nodes: Arc<Vec<[f32; 4]>>,
+    /// See [`MapRows::strides`].
+    pub strides: [u32; 3],
 }
 
 impl<F: Float> Tables<F> {
     /// The empty rows at the end of a geometry. The first of them is the last address that is read.
     pub const PADDING: usize = 8;
 
-    /// Rounds `constants`.
+    /// Rounds `constants`. There is no field map yet.
     pub fn new(geometry: Arc<[[F; 4]]>, constants: &Constants<Portable>) -> Self {
         let mut rows = Vec::new();
         append(&mut rows, constants);
-        Self { geometry, constants: rows }
+        Self { geometry, constants: rows, nodes: Arc::default(), strides: [0; 3] }
+    }
+
+    /// The field map.
+    #[inline]
+    pub fn map(&self) -> MapRows<'_> {
+        MapRows { rows: &self.nodes, strides: self.strides }
+    }
+
+    /// Its rows in this format, for a traced kernel.
+    pub fn widened_nodes(&self) -> Cow<'_, [[F; 4]]> {
+        let widened = || self.nodes.iter().map(|row| row.map(|x| F::narrow(x.into()))).collect();
+        F::of_singles(&self.nodes).map_or_else(widened, Cow::Borrowed)
     }
 
     /// The greatest address that a kernel may read a record at.

@@ -27,7 +27,7 @@ pub fn atan2<A: Algebra>(y: Real<A>, x: Real<A>) -> Real<A> {
     // Equal sides may be 0/0 or ∞/∞.
     let equal = short.equals(long);
     let t = equal.pick(0.0, rise / run);
-    let angle = (-t * t * t.squared().polynomial(cut::<A>(&ARCTAN_REST, 8))).mul_add(t, t);
+    let angle = arctan_of_small(t);
 
     // The whole is a number of eighths of a turn, plus or minus that angle.
     let eighths = (diagonal | (equal & long.gt(0.0))).pick(1.0, 0.0);
@@ -36,4 +36,10 @@ pub fn atan2<A: Algebra>(y: Real<A>, x: Real<A>) -> Real<A> {
     let (eighths, angle) = behind.select((4.0 - eighths, -angle), (eighths, angle));
     let [high, low, _] = pieces::<A>(HALF_PI);
     eighths.mul_add(0.5 * high, eighths.mul_add(0.5 * low, angle)).copysign(y)
+}
+
+/// The angle whose tangent is `t`, for |t| ≤ tan(π/8).
+#[inline(always)]
+pub fn arctan_of_small<A: Algebra>(t: Real<A>) -> Real<A> {
+    (-t * t * t.squared().polynomial(cut::<A>(&ARCTAN_REST, 8))).mul_add(t, t)
 }

@@ -12,11 +12,11 @@ mod scale;
 pub(crate) mod series;
 mod trig;
 
-pub use atan::atan2;
+pub use atan::{arctan_of_small, atan2};
 pub use exp::{exp2, tanh};
 pub use log::{ln, log2};
 pub use scale::{frexp, hypot, hypot_with, ldexp};
-pub use trig::{cos, sin, sin_cos, wrap_angle};
+pub use trig::{angle_beyond, cos, sin, sin_cos, wrap_angle};
 
 use crate::algebra::{Functions, Native, Real};
 

@@ -58,6 +58,16 @@ pub fn wrap_angle<A: Algebra>(x: Real<A>) -> Real<A> {
     turns.mul_add(-4.0 * low, turns.mul_add(-4.0 * high, x))
 }
 
+/// `angle` less that of the point (`cos`, `sin`), which lies near it. Both are first taken to within
+/// an eighth of a turn of 0, so that the result is finer than the angle's last digit.
+#[inline(always)]
+pub fn angle_beyond<A: Algebra>(angle: Real<A>, sin: Real<A>, cos: Real<A>) -> Real<A> {
+    let (quarters, rest) = reduce_moderate(angle);
+    let even = (quarters * 0.5).round().equals(quarters * 0.5);
+    let (y, x) = even.select((sin, cos), (-cos, sin));
+    rest - super::atan2(x.lt(0.0).pick(-y, y), x.abs())
+}
+
 /// `x` as whole quarter turns and a rest within about ±π/4 (Cody and Waite).
 #[inline(always)]
 fn reduce_moderate<A: Algebra>(x: Real<A>) -> (Real<A>, Real<A>) {

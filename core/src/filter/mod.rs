@@ -10,16 +10,20 @@
 //! no memory of the way.
 
 mod bryson_frazier;
+mod correlated;
 mod stable;
 mod textbook;
+mod timed;
 
 pub use bryson_frazier::Adjoint;
+pub use correlated::Shear;
 pub use stable::Stable;
 pub use textbook::Textbook;
+pub use timed::{Clock, Lapse, TimedHindsight};
 
 use crate::algebra::{Algebra, Real, Record};
 use crate::itinerary::Reading;
-use crate::linear::{Jacobian, Symmetric, Vector5, array, dot};
+use crate::linear::{Factors, Jacobian, Symmetric, Vector5, array, dot};
 use crate::material::Noise;
 use crate::math::Math;
 use crate::parameters::{LOC0, LOC1};
@@ -172,6 +176,13 @@ pub trait Filter<A: Algebra>: Copy {
     fn matrix(covariance: &Self::Covariance) -> Symmetric<A>;
     /// Its last entry, which is quicker to get alone.
     fn qop_variance(covariance: &Self::Covariance) -> Real<A>;
+    /// The covariance as factors, in the rows of the [`Stable`] filter.
+    fn factors(math: Math<A>, covariance: &Self::Covariance) -> Factors<A>;
+    /// What becomes of a smoothed `state`, which would be `timed` if the measured times counted.
+    fn with_times(
+        state: &Estimate<A, Self::Covariance>,
+        timed: &Estimate<A, Factors<A>>,
+    ) -> Estimate<A, Self::Covariance>;
     /// The negative variances that led to this covariance.
     fn flaws(algebra: A, covariance: &Self::Covariance) -> Flaws<A>;
 

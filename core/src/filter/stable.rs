@@ -24,7 +24,7 @@ use crate::{isolated, record};
 const FORWARD: [usize; 5] = [PHI, THETA, LOC0, LOC1, QOP];
 
 /// The same for the backward factors, where everything is mirrored.
-const BACKWARD: [usize; 5] = [QOP, LOC0, LOC1, PHI, THETA];
+pub(super) const BACKWARD: [usize; 5] = [QOP, LOC0, LOC1, PHI, THETA];
 
 /// The information that the backward filter starts with: none to speak of, but not 0.
 const IGNORANCE: f64 = 1e-18;
@@ -36,8 +36,8 @@ pub struct Stable;
 /// What the later measurements say: the factors of the information, and the five values found.
 #[derive(Clone, Copy)]
 pub struct Information<A: Algebra> {
-    factors: Factors<A>,
-    found: Riders<A, 1>,
+    pub(super) factors: Factors<A>,
+    pub(super) found: Riders<A, 1>,
 }
 record!(Information { factors, found });
 
@@ -53,7 +53,7 @@ pub struct Anchor<A: Algebra> {
 record!(Anchor { reference, deviation, riders, rest });
 
 #[inline(always)]
-const fn row(order: [usize; 5], parameter: usize) -> usize {
+pub(super) const fn row(order: [usize; 5], parameter: usize) -> usize {
     let mut row = 0;
     while order[row] != parameter {
         row += 1;
@@ -62,17 +62,47 @@ const fn row(order: [usize; 5], parameter: usize) -> usize {
 }
 
 #[inline(always)]
-fn in_rows<A: Algebra>(order: [usize; 5], x: &Vector5<A>) -> [Real<A>; 5] {
+pub(super) fn in_rows<A: Algebra>(order: [usize; 5], x: &Vector5<A>) -> [Real<A>; 5] {
     array!(x[0].algebra(), 5, |row| x[order[row]])
 }
 
 #[inline(always)]
-fn in_parameters<A: Algebra>(order: [usize; 5], rows: &[Real<A>; 5]) -> Vector5<A> {
+pub(super) fn in_parameters<A: Algebra>(order: [usize; 5], rows: &[Real<A>; 5]) -> Vector5<A> {
     let mut x = Vector5::from(*rows);
     for row in 0..5 {
         x[order[row]] = rows[row];
     }
     x
+}
+
+/// The forward factors of a covariance.
+#[inline(always)]
+pub(super) fn factors_of<A: Algebra>(math: Math<A>, matrix: &Symmetric<A>) -> Factors<A> {
+    let a = math.algebra;
+    let rows = array!(a, 5, |i| array!(a, 5, |j| matrix[(FORWARD[i], FORWARD[j])]));
+    Factors::of(math.at(Site::Smoother), rows)
+}
+
+/// The state that both filters together give, and the χ² of their disagreement.
+#[inline(always)]
+pub(super) fn weigh<A: Algebra>(
+    math: Math<A>,
+    forward: &Estimate<A, Factors<A>>,
+    Information { factors: y, found: [z] }: &Information<A>,
+) -> (Estimate<A, Factors<A>>, Real<A>) {
+    let a = math.algebra;
+    isolated!(a, {
+        let (mut covariance, mut chi2) = (forward.covariance, a.real(0.0));
+        let mut moved: [_; 5] = Record::zero(a);
+        for j in 0..5 {
+            let h = in_rows(FORWARD, &in_parameters(BACKWARD, &array!(a, 5, |i| y.u(i, j))));
+            let residual = z[j] - dot(&h, &moved);
+            let gain = covariance.shrink_along(math.at(Site::Smoother), &h, y.diagonal[j]);
+            chi2 = chi2 + absorb(&mut moved, &gain, residual);
+        }
+        let deviation = forward.deviation + in_parameters(FORWARD, &moved);
+        (Estimate { reference: forward.reference, deviation, covariance }, chi2)
+    })
 }
 
 /// Moves `state` by a measurement with this residual, and returns its χ².
@@ -211,6 +241,19 @@ impl<A: Algebra> Filter<A> for Stable {
     }
 
     #[inline(always)]
+    fn factors(_: Math<A>, p: &Factors<A>) -> Factors<A> {
+        *p
+    }
+
+    #[inline(always)]
+    fn with_times(
+        _: &Estimate<A, Factors<A>>,
+        timed: &Estimate<A, Factors<A>>,
+    ) -> Estimate<A, Factors<A>> {
+        *timed
+    }
+
+    #[inline(always)]
     fn flaws(algebra: A, _: &Factors<A>) -> Flaws<A> {
         Flaws::zero(algebra)
     }
@@ -312,19 +355,8 @@ impl<A: Algebra> Filter<A> for Stable {
     fn combine(
         math: Math<A>,
         forward: &Estimate<A, Factors<A>>,
-        Information { factors: y, found: [z] }: &Information<A>,
+        hindsight: &Information<A>,
     ) -> Estimate<A, Factors<A>> {
-        let a = math.algebra;
-        isolated!(a, {
-            let (mut covariance, mut moved): (_, [_; 5]) = (forward.covariance, Record::zero(a));
-            for j in 0..5 {
-                let h = in_rows(FORWARD, &in_parameters(BACKWARD, &array!(a, 5, |i| y.u(i, j))));
-                let residual = z[j] - dot(&h, &moved);
-                let gain = covariance.shrink_along(math.at(Site::Smoother), &h, y.diagonal[j]);
-                absorb(&mut moved, &gain, residual);
-            }
-            let deviation = forward.deviation + in_parameters(FORWARD, &moved);
-            Estimate { reference: forward.reference, deviation, covariance }
-        })
+        weigh(math, forward, hindsight).0
     }
 }

@@ -10,7 +10,7 @@
 
 use super::{Adjoint, Estimate, Filter, Flaws, Gain, Innovation, Update};
 use crate::algebra::{Algebra, Real, Record};
-use crate::linear::{Jacobian, Symmetric, Vector5, array, dot, inverse};
+use crate::linear::{Factors, Jacobian, Symmetric, Vector5, array, dot, inverse};
 use crate::material::Noise;
 use crate::math::Math;
 use crate::parameters::{PHI, QOP, THETA};
@@ -137,6 +137,20 @@ impl<A: Algebra> Filter<A> for Textbook {
     #[inline(always)]
     fn qop_variance(covariance: &Covariance<A>) -> Real<A> {
         covariance.matrix[(QOP, QOP)]
+    }
+
+    #[inline(always)]
+    fn factors(math: Math<A>, covariance: &Covariance<A>) -> Factors<A> {
+        super::stable::factors_of(math, &covariance.matrix)
+    }
+
+    /// traccc measures no time, so its five parameters stay as they are.
+    #[inline(always)]
+    fn with_times(
+        state: &Estimate<A, Covariance<A>>,
+        _: &Estimate<A, Factors<A>>,
+    ) -> Estimate<A, Covariance<A>> {
+        *state
     }
 
     #[inline(always)]

@@ -5,6 +5,7 @@ use super::trail::{Leg, Slots, State};
 use super::{Fitter, Plan, Port, Span};
 use crate::algebra::{Algebra, Part, Record};
 use crate::filter::{Estimate, Filter};
+use crate::linear::Symmetric;
 use crate::profile::Site;
 use crate::{change, isolated, when};
 
@@ -70,26 +71,42 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     /// Refers the hindsight to a row's predicted state, with its measurement.
     #[inline(always)]
     fn measure_back(&self, row: P::Row, hindsight: &mut F::Hindsight) {
+        let (math, shear) = (self.math, self.shear(row));
         let effect = self.kept(row, Slots::<A, F>::EFFECT);
-        if let Some(mut adjoint) = F::adjoint(self.math, hindsight) {
-            let predicted = F::matrix(&self.predicted_covariance(row));
-            return adjoint.include(self.math, &predicted, &effect.innovation);
+        if F::adjoint(math, hindsight).is_none() {
+            F::recentre(hindsight, &effect.correction);
         }
-        F::recentre(hindsight, &effect.correction);
-        F::update_back(self.math, hindsight, &effect.innovation);
+        shear.transport_back::<F>(math, -1.0, hindsight);
+        match F::adjoint(math, hindsight) {
+            Some(mut adjoint) => adjoint.include(math, &self.as_measured(row), &effect.innovation),
+            None => F::update_back(math, hindsight, &effect.innovation),
+        }
+        shear.transport_back::<F>(math, 1.0, hindsight);
     }
 
     /// The state that all measurements but the row's own give.
     #[inline(always)]
     pub(super) fn without_own(&self, row: P::Row, mut hindsight: F::Hindsight) -> State<A, F> {
-        let effect = self.kept(row, Slots::<A, F>::EFFECT);
-        let predicted = self.kept(row, Slots::<A, F>::PREDICTED);
-        if let Some(mut adjoint) = F::adjoint(self.math, &mut hindsight) {
-            adjoint.omit(self.math, &F::matrix(&predicted.covariance), &effect.innovation);
-        } else {
+        let (math, effect) = (self.math, self.kept(row, Slots::<A, F>::EFFECT));
+        if F::adjoint(math, &mut hindsight).is_none() {
             F::recentre(&mut hindsight, &effect.correction);
+        } else {
+            let shear = self.shear(row);
+            shear.transport_back::<F>(math, -1.0, &mut hindsight);
+            if let Some(mut adjoint) = F::adjoint(math, &mut hindsight) {
+                adjoint.omit(math, &self.as_measured(row), &effect.innovation);
+            }
+            shear.transport_back::<F>(math, 1.0, &mut hindsight);
         }
-        F::combine(self.math, &predicted, &hindsight)
+        F::combine(math, &self.kept(row, Slots::<A, F>::PREDICTED), &hindsight)
+    }
+
+    /// A row's predicted covariance, in the coordinates that are measured independently.
+    #[inline(always)]
+    fn as_measured(&self, row: P::Row) -> Symmetric<A> {
+        let mut covariance = self.predicted_covariance(row);
+        self.shear(row).transport::<F>(self.math, -1.0, &mut covariance, None);
+        F::matrix(&covariance)
     }
 
     #[inline(always)]
@@ -117,7 +134,7 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
                     let recalled = Estimate { covariance: *covariance, ..filtered };
                     self.keep(row, Slots::<A, F>::FILTERED, &recalled);
                     let innovation = self.kept(row, Slots::<A, F>::EFFECT).innovation;
-                    F::update(math, Site::Filter, covariance, None, &innovation);
+                    self.shear(row).update::<F>(math, Site::Filter, covariance, None, &innovation);
                 });
                 F::scatter(math, covariance, None, &leg.noise);
             })

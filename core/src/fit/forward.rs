@@ -10,7 +10,7 @@ use crate::filter::{Estimate, Filter, Innovation};
 use crate::itinerary::Reading;
 use crate::linear::Vector5;
 use crate::material::{self, Noise, Sense};
-use crate::parameters::{Direction, LOC0, LOC1, PHI, QOP, THETA, is_clear_of_the_poles};
+use crate::parameters::{LOC0, LOC1, PHI, QOP, THETA, is_clear_of_the_poles};
 use crate::profile::Site;
 use crate::stepper::Goal;
 use crate::surface::{Kind, Surface};
@@ -75,13 +75,16 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         let (measured, thorough) = (reading.exists(), a.mask(round.is_some()));
         let number = port.number(row);
         let is_first = number.equals(self.marks.first);
-        let (field, from) = (&self.constants.field, &both.0.departure);
+        let (magnet, from) = (&self.magnet, &both.0.departure);
         let goal = self.goal(row, &both.0, &surface);
         let (mut arrival, detour) = match round {
-            None => (transport(self.math, field, from, goal, measured), Vector5::zero(a)),
-            Some(_) => transport_to_hit(self.math, field, from, goal, &reading),
+            None => (transport(self.math, magnet, from, goal, measured), Vector5::zero(a)),
+            Some(_) => transport_to_hit(self.math, magnet, from, goal, &reading),
         };
-        self.give_up(&mut both.0, measured & !arrival.arrived);
+        self.give_up(&mut both.0, measured & !arrival.arrived, arrival.outside);
+        if round.is_some() && self.scope.time {
+            self.keep(row, Slots::<A, F>::LAPSE, &self.lapse(&both.0, &arrival));
+        }
         if round.is_some() {
             let unsure = self.marks.thorough.gt(0.0) & surface.is(Kind::Wire) & !measured;
             (arrival.arrived, both.0.tally.false_holes) =
@@ -166,12 +169,13 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         Goal { surface, path: self.port.path(row) - track.path, active }
     }
 
-    /// Fails the lanes that are `lost` on their way to a measurement.
+    /// Fails the lanes that are `lost` on their way to a measurement, perhaps `outside` the field map.
     #[inline(always)]
-    fn give_up(&self, track: &mut Traveller<A, F::Covariance>, lost: Mask<A>) {
+    fn give_up(&self, track: &mut Traveller<A, F::Covariance>, lost: Mask<A>, outside: Mask<A>) {
         track.tally.verdict = when!(lost, track.tally.verdict, {
             let (mut verdict, from) = (track.tally.verdict, track.departure.parameters);
             verdict.fail(!(from[PHI] + from[THETA] + from[QOP]).is_finite(), Status::NotFinite);
+            verdict.fail(outside, Status::OutsideField);
             verdict.fail(lost, Status::Unreachable);
             verdict
         });
@@ -221,7 +225,9 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         if let Some(round) = round {
             side = self.choose_side(row, surface, state, tally, round);
         }
-        let mut innovation = self.innovation(surface, *reading, side, state);
+        let shear = self.shear(row);
+        let mut innovation =
+            shear.decorrelate(self.math, self.innovation(surface, *reading, side, state));
         if round.is_some() {
             let outlier = side.equals(0.0);
             innovation = outlier.select(Record::zero(a), innovation);
@@ -229,8 +235,13 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
             tally.outliers = tally.outliers + outlier.pick(1.0, 0.0);
         }
 
-        let update =
-            F::update(self.math, Site::Filter, &mut state.covariance, Some(anchor), &innovation);
+        let update = shear.update::<F>(
+            self.math,
+            Site::Filter,
+            &mut state.covariance,
+            Some(anchor),
+            &innovation,
+        );
         state.deviation = state.deviation + update.correction;
         tally.chi2 = tally.chi2 + update.chi2;
         for weight in innovation.weight {
@@ -243,14 +254,15 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
                 &Effect { innovation, correction: update.correction },
             );
         }
-        if self.plan == Plan::WithStates {
+        if self.plan == Plan::WithStates || self.scope.time {
             self.keep(row, Slots::<A, F>::CHI2, &update.chi2);
         }
         role
     }
 
-    /// The reference and the deviation of the same state about another `reference`. Near a pole the angles stay as they are, since a
-    /// deviation is a valid turn of the direction there, but not a valid change of φ and θ.
+    /// The reference and the deviation of the same state about another `reference`. Near a pole the
+    /// angles stay as they are, since a deviation is a valid turn of the direction there, but not a
+    /// valid change of φ and θ.
     #[inline(always)]
     pub(super) fn refer_to(
         &self,
@@ -282,15 +294,21 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         sense: Sense,
     ) -> (Noise<A>, Mask<A>) {
         let (math, parameters) = (self.math, track.state.reference);
-        let direction = Direction::new(math, parameters[PHI], parameters[THETA]);
+        let Departure { parameters: old, direction, .. } = &track.departure;
+        let direction = direction.carried_to(
+            math,
+            [old[PHI], old[THETA]],
+            [parameters[PHI], parameters[THETA]],
+        );
         let (position, chart) = when!(moved, (arrival.position, arrival.chart), {
             surface.place(math, [parameters[LOC0], parameters[LOC1]], direction.tangent())
         });
         track.departure = Departure { parameters, position, direction, chart };
         track.path = self.port.path(row);
 
-        let (slab, mass) = (self.port.slab(row), self.constants.mass);
-        let passage = material::cross(math, surface, &slab, mass, &track.departure, sense);
+        let slab = self.port.slab(row);
+        let passage =
+            material::cross(math, surface, &slab, &self.particle, &track.departure, sense);
         track.departure.parameters[QOP] = passage.qop;
         (passage.noise, passage.stopped)
     }

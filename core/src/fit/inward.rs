@@ -3,31 +3,38 @@
 use super::forward::Traveller;
 use super::port::walk;
 use super::trail::{Smoothed, State};
-use super::{Fitter, Outcome, Plan, Port, Span, Status};
+use super::{Fitter, Outcome, Plan, Port, Span, Status, Times};
 use crate::algebra::{Algebra, Mask, Part, Real, Record, Visitor};
-use crate::change;
 use crate::elementary::wrap_angle;
-use crate::filter::Filter;
+use crate::filter::{Clock, Filter};
 use crate::itinerary::Verdict;
 use crate::linear::Vector5;
 use crate::material::Sense;
 use crate::parameters::{LOC0, LOC1, PHI};
 use crate::surface::{Kind, Surface};
 use crate::transport::{Departure, transport};
+use crate::{change, isolated};
 
 impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     /// The result of a fit that has been `smoothed`.
     #[inline(always)]
-    pub(super) fn inward(&self, smoothed: &Smoothed<A, F::Covariance>) -> (Verdict<A>, Outcome<A>) {
+    pub(super) fn inward(
+        &self,
+        smoothed: &Smoothed<A, F::Covariance>,
+    ) -> (Verdict<A>, Outcome<A>, Times<A>) {
         let (a, tally) = (self.math.algebra, smoothed.tally);
         let (surface, path) = self.port.first_stop();
         let first = self.settle(&surface, &smoothed.first);
         let on_first = self.summary(&surface, &first);
         let departure = Departure::new(self.math, &surface, first.reference);
-        let (end, reached) =
-            self.to_the_perigee(Traveller { departure, state: first, tally, path });
+        let mut times = Times { first: smoothed.clock.time, perigee: smoothed.clock };
+        let track = Traveller { departure, state: first, tally, path };
+        let (end, reached) = self.to_the_perigee(track, &mut times.perigee);
         let beyond = smoothed.has_perigee & a.mask(self.plan != Plan::Quick);
         let end = beyond.select(smoothed.perigee, end);
+        let mut later = Clock { time: times.first, covariance: Vector5::zero(a) };
+        later.time.value = later.time.value + smoothed.to_perigee;
+        times.perigee = beyond.select(later, times.perigee);
 
         let _part = Part::Results.enter(a);
         let mut perigee = end.reference + end.deviation;
@@ -43,6 +50,9 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         let mut verdict = tally.verdict;
         verdict.fail(negative, Status::NegativeVariance);
         verdict.fail(!is_finite(a, (tally.chi2, on_first)), Status::NotFinite);
+        if self.scope.time {
+            verdict.fail(!is_finite(a, times.first), Status::NotFinite);
+        }
         let outcome = Outcome {
             chi2: tally.chi2,
             coordinates: tally.coordinates,
@@ -54,18 +64,30 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
             covariance,
             first: on_first,
         };
-        (verdict, outcome)
+        (verdict, outcome, times)
     }
 
-    /// The state at a perigee before the first measurement, and the lanes that have got there.
+    /// The state at a perigee before the first measurement, and the lanes that have got there. The
+    /// `clock` goes along.
     #[inline(always)]
-    fn to_the_perigee(&self, track: Traveller<A, F::Covariance>) -> (State<A, F>, Mask<A>) {
+    fn to_the_perigee(
+        &self,
+        track: Traveller<A, F::Covariance>,
+        clock: &mut Clock<A>,
+    ) -> (State<A, F>, Mask<A>) {
         let nowhere = self.math.algebra.mask(false);
-        let mut going = (track, nowhere);
-        walk!(self.port, Span::Inward, &mut going, |row, (track, reached)| {
+        let mut going = (track, nowhere, *clock);
+        walk!(self.port, Span::Inward, &mut going, |row, (track, reached, clock)| {
             let surface = self.surface(row);
-            let (field, goal) = (&self.constants.field, self.goal(row, track, &surface));
-            let arrival = transport(self.math, field, &track.departure, goal, nowhere);
+            let goal = self.goal(row, track, &surface);
+            let arrival = transport(self.math, &self.magnet, &track.departure, goal, nowhere);
+            if self.scope.time {
+                change!(arrival.arrived, clock, |clock| isolated!(self.math.algebra, {
+                    let (p, lapse) =
+                        (F::matrix(&track.state.covariance), self.lapse(track, &arrival));
+                    clock.transport(&p, &lapse, &arrival.jacobian);
+                }));
+            }
             *reached = *reached | (arrival.arrived & surface.is(Kind::Perigee));
             change!(arrival.arrived, track, |track| {
                 self.predict(&mut track.state, None, &arrival);
@@ -74,6 +96,7 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
                 F::scatter(self.math, &mut track.state.covariance, None, &noise);
             })
         });
+        *clock = going.2;
         (going.0.state, going.1)
     }
 

@@ -128,14 +128,16 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         findings.has_wires = findings.has_wires | wire;
         let side = in_use.pick(side, likely_side::<A, F>(&surface, &others));
         let innovation = self.innovation(&surface, reading, side, &others);
+        let (shear, mut covariance) = (self.shear(row), others.covariance);
+        shear.transport::<F>(self.math, -1.0, &mut covariance, None);
+        let independent = shear.decorrelate(self.math, innovation);
         let chi2 =
-            F::update(self.math, Site::Smoother, &mut { others.covariance }, None, &innovation)
-                .chi2;
+            F::update(self.math, Site::Smoother, &mut { covariance }, None, &independent).chi2;
 
         findings.flip = when!(wire & in_use, findings.flip, {
-            let flipped = self.innovation(&surface, reading, -side, &others);
-            let update =
-                F::update(self.math, Site::Smoother, &mut { others.covariance }, None, &flipped);
+            let flipped =
+                shear.decorrelate(self.math, self.innovation(&surface, reading, -side, &others));
+            let update = F::update(self.math, Site::Smoother, &mut { covariance }, None, &flipped);
             let flip = Change { row: number, side: -side, gain: chi2 - update.chi2 };
             flip.gain.gt(findings.flip.gain).select(flip, findings.flip)
         });

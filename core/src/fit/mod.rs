@@ -9,6 +9,7 @@
 //!
 //! A quick [`Plan`] does that once, and defers the tracks for which `convergence` says that once
 //! was not enough. A thorough one smooths on every surface, and repeats the fit: see `review`.
+//! Only that one fits `time`.
 
 mod backward;
 mod convergence;
@@ -20,18 +21,21 @@ mod port;
 mod range;
 mod records;
 mod review;
+mod time;
 mod trail;
 
 pub use port::{Port, Span};
-pub use records::{Outcome, Role, SurfaceState};
+pub use records::{Outcome, Role, SurfaceState, Times};
 pub use review::MAX_PASSES;
 pub use trail::{TRAIL_WIDTH, scratch_width};
 
 use crate::algebra::{Algebra, Mask, Record};
-use crate::filter::{self, Filter};
+use crate::field::Magnet;
+use crate::filter::{self, Filter, Shear};
 use crate::isolated;
-pub use crate::itinerary::{Constants, Plan, Seed, Status};
+pub use crate::itinerary::{Constants, Plan, Scope, Seed, Status};
 use crate::itinerary::{Itinerary, Marks, Source, Verdict};
+use crate::material::Particle;
 use crate::math::Math;
 use crate::profile::FilterKind;
 use trail::Smoothed;
@@ -46,11 +50,14 @@ pub fn fit<A: Algebra>(math: Math<A>, plan: Plan, port: &impl Port<A>) {
 }
 
 /// What every stage of a fit needs.
-struct Fitter<'a, A: Algebra, P, F> {
+struct Fitter<'a, A: Algebra, P: Port<A>, F> {
     math: Math<'a, A>,
     plan: Plan,
     port: &'a P,
+    scope: Scope,
     constants: Constants<A>,
+    magnet: Magnet<A, P::Nodes>,
+    particle: Particle<A>,
     marks: Marks<A>,
     /// The lanes whose seed the user has given.
     given: Mask<A>,
@@ -63,7 +70,19 @@ impl<'a, A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'a, A, P, F> {
         let Itinerary { seed, mut marks } = port.itinerary();
         marks.verdict.defer(marks.thorough.gt(0.0) & math.algebra.mask(plan == Plan::Quick));
         let (constants, given) = (port.constants(), seed.is(Source::Given));
-        Self { math, plan, port, constants, marks, given, _filter: filter }
+        let (scope, mut particle) = (port.scope(), constants.particle);
+        if scope.details {
+            let traits = port.traits();
+            particle = traits.detailed.gt(0.0).select(traits.particle, particle);
+        }
+        let magnet = constants.magnet(scope.field, port.nodes());
+        Self { math, plan, port, scope, constants, magnet, particle, marks, given, _filter: filter }
+    }
+
+    /// The correlation of a row's measurement.
+    #[inline(always)]
+    fn shear(&self, row: P::Row) -> Shear<A> {
+        Shear(if self.scope.details { Some(self.port.detail(row)) } else { None })
     }
 
     #[inline(always)]
@@ -73,8 +92,11 @@ impl<'a, A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'a, A, P, F> {
             Plan::Quick => isolated!(a, self.fit_once()),
             Plan::Thorough | Plan::WithStates => isolated!(a, self.fit_until_settled()),
         };
-        let (verdict, outcome) = isolated!(a, self.inward(&smoothed));
+        let (verdict, outcome, times) = isolated!(a, self.inward(&smoothed));
         self.port.store_outcome(verdict, &outcome);
+        if self.scope.time {
+            isolated!(a, self.port.store_times(&times));
+        }
     }
 
     #[inline(always)]

@@ -1,9 +1,10 @@
 //! The fit's view of memory.
 
-use super::{Outcome, SurfaceState};
+use super::{Outcome, SurfaceState, Times};
 use crate::algebra::{Algebra, Mask, Real, Record};
+use crate::field::Nodes;
 use crate::geometry::{Bounds, Element};
-use crate::itinerary::{Constants, Itinerary, Reading, Verdict};
+use crate::itinerary::{Constants, Detail, Itinerary, Reading, Scope, Traits, Verdict};
 use crate::material::Slab;
 use crate::surface::Surface;
 
@@ -15,7 +16,15 @@ use crate::surface::Surface;
 pub trait Port<A: Algebra> {
     /// The position in the list.
     type Row: Copy;
+    /// The memory of the field map.
+    type Nodes: Nodes<A>;
 
+    /// What the kernel has to deal with.
+    fn scope(&self) -> Scope;
+    /// The field map's nodes, which are read only if there is one.
+    fn nodes(&self) -> Self::Nodes;
+    /// What else is known of the track.
+    fn traits(&self) -> Traits<A>;
     /// What is the same for every track.
     fn constants(&self) -> Constants<A>;
     /// The track's seed and its special rows.
@@ -38,6 +47,8 @@ pub trait Port<A: Algebra> {
     fn slab(&self, row: Self::Row) -> Slab<A>;
     /// What was measured there, or zeros.
     fn reading(&self, row: Self::Row) -> Reading<A>;
+    /// What else was, or zeros.
+    fn detail(&self, row: Self::Row) -> Detail<A>;
     /// Reads back what [`Self::keep`] wrote.
     fn kept<R: Record<A>>(&self, row: Self::Row, offset: usize) -> R;
     /// Writes a record into a row's scratch memory, `offset` numbers from its start. It must be
@@ -47,6 +58,8 @@ pub trait Port<A: Algebra> {
     fn store_state(&self, row: Self::Row, mask: Mask<A>, state: &SurfaceState<A>);
     /// Writes the result.
     fn store_outcome(&self, verdict: Verdict<A>, outcome: &Outcome<A>);
+    /// Writes its times.
+    fn store_times(&self, times: &Times<A>);
 }
 
 /// A run of rows.

@@ -1,6 +1,8 @@
 //! What comes out of a fit.
 
 use crate::algebra::{Algebra, Real};
+use crate::filter::Clock;
+use crate::itinerary::Time;
 use crate::linear::{Symmetric, Vector5};
 use crate::record;
 
@@ -9,7 +11,7 @@ use crate::record;
 pub struct Outcome<A: Algebra> {
     /// The sum of the forward filter's increments.
     pub chi2: Real<A>,
-    /// The number of coordinates that went into it.
+    /// The number of coordinates that went into it, with all measured times but one.
     pub coordinates: Real<A>,
     /// The number of measurements dropped.
     pub outliers: Real<A>,
@@ -37,6 +39,16 @@ record!(Outcome {
     covariance,
     first
 });
+
+/// The times of an [`Outcome`]. They mean nothing if the `first` has no variance.
+#[derive(Clone, Copy)]
+pub struct Times<A: Algebra> {
+    /// On the first measured surface.
+    pub first: Time<A>,
+    /// At the perigee.
+    pub perigee: Clock<A>,
+}
+record!(Times { first, perigee });
 
 /// A track on one surface, before its material. Each state comes with its variances.
 #[derive(Clone, Copy)]

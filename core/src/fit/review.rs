@@ -26,7 +26,7 @@ use crate::linear::Vector5;
 use crate::parameters::{PHI, QOP, THETA, is_clear_of_the_poles};
 use crate::profile::FilterKind;
 use crate::surface::{Kind, Surface};
-use crate::{record, repeat, when};
+use crate::{change, record, repeat, when};
 
 /// The most passes that can be asked for.
 pub const MAX_PASSES: u32 = 16;
@@ -137,6 +137,9 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
             let (tally, last, anchored) = self.forward(Some(&round));
             let (findings, mut smoothed) = self.review(&round, tally, &last, anchored.as_ref());
             let next = self.after(&round, &seed, &findings, &mut smoothed);
+            if self.scope.time {
+                change!(next.settled, &mut smoothed, |smoothed| self.fit_time(smoothed));
+            }
             ((next, smoothed), next.settled)
         });
         let tally = &mut smoothed.tally;

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::{Fitter, Plan, Port, Role};
 use crate::algebra::{Algebra, Mask, Real, Record, Reference};
-use crate::filter::{self, Estimate, Filter, Innovation};
+use crate::filter::{self, Clock, Estimate, Filter, Innovation, Lapse};
 use crate::itinerary::Verdict;
 use crate::linear::{Jacobian, Vector5};
 use crate::material::Noise;
@@ -73,8 +73,12 @@ pub(super) struct Smoothed<A: Algebra, C> {
     pub perigee: Estimate<A, C>,
     /// in the lanes that have reached one.
     pub has_perigee: Mask<A>,
+    /// The time of the `first` state,
+    pub clock: Clock<A>,
+    /// and that from there to such a perigee.
+    pub to_perigee: Real<A>,
 }
-record!(Smoothed[C][C: Record<A>] { tally, first, perigee, has_perigee });
+record!(Smoothed[C][C: Record<A>] { tally, first, perigee, has_perigee, clock, to_perigee });
 
 /// The place of a record `R` in each row.
 pub(super) struct Slot<R>(usize, PhantomData<R>);
@@ -100,12 +104,14 @@ impl<A: Algebra, F: Filter<A>> Slots<A, F> {
     /// A measurement's χ² against all others, with a minus sign if a later one overshadows it.
     pub const SUSPICION: Slot<Real<A>> = Slot::after(Self::SIDE);
     pub const CHI2: Slot<Real<A>> = Slot::after(Self::SUSPICION);
+    pub const LAPSE: Slot<Lapse<A>> = Slot::after(Self::CHI2);
+    const END: Slot<()> = Slot::after(Self::LAPSE);
 
     const fn width(plan: Plan) -> usize {
         match plan {
             Plan::Quick if <F::Anchor as Record<A>>::WIDTH > 0 => 0,
             Plan::Quick => Self::PREDICTED.0,
-            Plan::Thorough | Plan::WithStates => Self::CHI2.0 + 1,
+            Plan::Thorough | Plan::WithStates => Self::END.0,
         }
     }
 }
@@ -149,7 +155,7 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     ) {
         let [loc0, loc1, phi, theta] = jacobian.rows;
         self.keep(row, Slots::<A, F>::LEG, &Leg { rows: [loc0, loc1, phi], noise, role });
-        when!(changes_theta(self.math, &self.constants.field), (), {
+        when!(changes_theta(self.math, &self.magnet), (), {
             self.keep(row, Slots::<A, F>::THETA_ROW, &theta);
         });
     }
@@ -159,7 +165,7 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
     pub(super) fn jacobian_of(&self, row: P::Row, leg: &Leg<A>) -> Jacobian<A> {
         let ([loc0, loc1, phi], unit) =
             (leg.rows, Jacobian::identity(self.math.algebra).rows[THETA]);
-        let theta = when!(changes_theta(self.math, &self.constants.field), unit, {
+        let theta = when!(changes_theta(self.math, &self.magnet), unit, {
             self.kept(row, Slots::<A, F>::THETA_ROW)
         });
         Jacobian { rows: [loc0, loc1, phi, theta] }

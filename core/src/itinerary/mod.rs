@@ -9,10 +9,11 @@ mod status;
 pub use status::{DEFERRED, Status, Verdict};
 
 use crate::algebra::{Algebra, Mask, Real};
+use crate::field::{Field, Lattice, Layout, Magnet};
 use crate::geometry::Ladder;
 use crate::linear::{Vector3, Vector5};
+use crate::material::Particle;
 use crate::record;
-use crate::stepper::Field;
 use crate::surface::{Kind, Surface};
 
 /// The most surfaces that one track may list.
@@ -33,13 +34,25 @@ pub enum Plan {
     WithStates,
 }
 
+/// What a kernel has to deal with. It pays for nothing else, and a track gets the same bits with or
+/// without `details`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Scope {
+    /// How the field is given.
+    pub field: Layout,
+    /// Whether time is fitted. That takes a thorough plan.
+    pub time: bool,
+    /// Whether some track has a particle of its own, or a [`Detail`].
+    pub details: bool,
+}
+
 /// What is the same for every track.
 #[derive(Clone, Copy)]
 pub struct Constants<A: Algebra> {
-    /// The magnetic field.
+    /// The uniform magnetic field, or a typical one of the map.
     pub field: Field<A>,
-    /// The particle's mass in GeV.
-    pub mass: Real<A>,
+    /// The particle of every track that has none of its own.
+    pub particle: Particle<A>,
     /// The least number of passes of a thorough plan.
     pub passes: Real<A>,
     /// The χ² above which a thorough plan drops a measurement.
@@ -54,20 +67,29 @@ pub struct Constants<A: Algebra> {
     pub endcaps: Ladder<A>,
     /// The address of the shell for all other surfaces, or 0 if there are none.
     pub thick_shell: Real<A>,
+    /// Where the nodes of the field map are.
+    pub lattice: Lattice<A>,
 }
 record!(Constants {
     field,
-    mass,
+    particle,
     passes,
     chi2_cut,
     assumed_qop,
     beam_line,
     barrels,
     endcaps,
-    thick_shell
+    thick_shell,
+    lattice
 });
 
 impl<A: Algebra> Constants<A> {
+    /// The field, if it is given by this `layout` and these `nodes`.
+    #[inline(always)]
+    pub fn magnet<N>(&self, layout: Layout, nodes: N) -> Magnet<A, N> {
+        Magnet { main: self.field, layout, lattice: self.lattice, nodes }
+    }
+
     /// `surface`, moved to the beam line if it is the perigee.
     #[inline(always)]
     pub fn on_the_beam_line(&self, mut surface: Surface<A>) -> Surface<A> {
@@ -100,6 +122,43 @@ impl<A: Algebra> Reading<A> {
         (self.variances[0] + self.variances[1]).gt(0.0)
     }
 }
+
+/// A time in mm of light's path, counted from one that is near to all of the track's.
+#[derive(Clone, Copy)]
+pub struct Time<A: Algebra> {
+    #[allow(missing_docs)]
+    pub value: Real<A>,
+    /// It is 0 where there is no time.
+    pub variance: Real<A>,
+}
+record!(Time { value, variance });
+
+/// What few measurements have beside their [`Reading`]. All zero is nothing.
+#[derive(Clone, Copy)]
+pub struct Detail<A: Algebra> {
+    /// The measured time.
+    pub time: Time<A>,
+    /// The covariance of loc0 and loc1 over the variance of loc1. So `loc0 − shear · loc1` is measured
+    /// independently of loc1.
+    pub shear: Real<A>,
+    /// The variance of that, where there is a shear.
+    pub variance: Real<A>,
+}
+record!(Detail { time, shear, variance });
+
+/// What is known of a track beside its measurements and its seed.
+#[derive(Clone, Copy)]
+pub struct Traits<A: Algebra> {
+    /// 1 if its readings stand in the order of flight, and otherwise 0.
+    pub ordered: Real<A>,
+    /// 1 if the `particle` is given and a [`Detail`] for each reading follows, and otherwise 0.
+    pub detailed: Real<A>,
+    /// The time at its seed.
+    pub time: Time<A>,
+    /// What it is taken to be.
+    pub particle: Particle<A>,
+}
+record!(Traits { ordered, detailed, time, particle });
 
 /// Where a seed comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

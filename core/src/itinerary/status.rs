@@ -32,6 +32,10 @@ pub enum Status {
     /// The fit was repeated about its own result, and that kept moving. Or the hits follow no one
     /// helix, and no trajectory through them was found.
     NotConverged,
+    /// It needs the field at a point outside the map.
+    OutsideField,
+    /// Its own particle is neutral, or has no usable mass.
+    BadParticle,
 }
 
 impl Status {
@@ -48,6 +52,8 @@ impl Status {
         Self::BadSeed,
         Self::NeedsSeed,
         Self::NotConverged,
+        Self::OutsideField,
+        Self::BadParticle,
     ];
 
     /// The number that a kernel holds it as.
@@ -70,6 +76,8 @@ impl Status {
             Self::BadSeed => "bad_seed",
             Self::NeedsSeed => "needs_seed",
             Self::NotConverged => "not_converged",
+            Self::OutsideField => "outside_field",
+            Self::BadParticle => "bad_particle",
         }
     }
 }

@@ -111,12 +111,37 @@ impl<A: Algebra> Factors<A> {
     pub fn grow<const K: usize, const R: usize>(
         &mut self,
         math: Calls<A>,
+        weight: Real<A>,
+        riders: &mut Riders<A, R>,
+        riding: [Real<A>; R],
+    ) -> (Real<A>, [Real<A>; R]) {
+        self.gentleman::<K, R>(math, self.diagonal, weight, riders, riding)
+    }
+
+    /// The same for any `a`.
+    #[inline(always)]
+    pub fn grow_along<const R: usize>(
+        &mut self,
+        math: Calls<A>,
+        a: &[Real<A>; 5],
+        weight: Real<A>,
+        riders: &mut Riders<A, R>,
+        riding: [Real<A>; R],
+    ) -> (Real<A>, [Real<A>; R]) {
+        self.gentleman::<5, R>(math, *a, weight, riders, riding)
+    }
+
+    /// If `K` is a row, `a` is taken to be 1 there and 0 elsewhere.
+    #[inline(always)]
+    fn gentleman<const K: usize, const R: usize>(
+        &mut self,
+        math: Calls<A>,
+        mut a: [Real<A>; 5],
         mut weight: Real<A>,
         riders: &mut Riders<A, R>,
         mut riding: [Real<A>; R],
     ) -> (Real<A>, [Real<A>; R]) {
-        let mut a = self.diagonal;
-        for j in (0..K + 1).rev() {
+        for j in (0..(K + 1).min(5)).rev() {
             let weighted = if j == K { weight } else { weight * a[j] };
             let old = self.diagonal[j];
             self.diagonal[j] = if j == K { old + weight } else { weighted.mul_add(a[j], old) };

@@ -4,7 +4,7 @@ use std::ops::Mul;
 
 use super::{Vector5, array, dot};
 use crate::algebra::{Algebra, Real, Record};
-use crate::parameters::QOP;
+use crate::parameters::{LOC0, LOC1, QOP};
 use crate::record;
 
 /// A transport Jacobian. Its last row is (0, 0, 0, 0, 1), since q/p depends on nothing else.
@@ -23,6 +23,14 @@ impl<A: Algebra> Jacobian<A> {
         for i in 0..4 {
             jacobian.rows[i][i] = algebra.real(1.0);
         }
+        jacobian
+    }
+
+    /// That of adding `shear` times loc1 to loc0.
+    #[inline(always)]
+    pub fn shear(shear: Real<A>) -> Self {
+        let mut jacobian = Self::identity(shear.algebra());
+        jacobian.rows[LOC0][LOC1] = shear;
         jacobian
     }
 

@@ -20,6 +20,8 @@ pub struct Profile {
     pub ftz: bool,
     /// How a track gets from one surface to the next.
     pub stepper: StepperKind,
+    /// Whether the stable stepper is a helix even in a field map.
+    helix: bool,
     /// How its covariance is carried and smoothed.
     pub filter: FilterKind,
     /// How the textbook filter is smoothed.
@@ -47,7 +49,8 @@ pub enum RouteKind {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 pub enum StepperKind {
-    /// A helix that never divides by the curvature.
+    /// A helix that never divides by the curvature, or in a field map Runge-Kutta steps that add up
+    /// small changes.
     #[default]
     Stable,
     /// A helix as it is usually written.
@@ -107,6 +110,7 @@ impl Profile {
         borrower: None,
         ftz: false,
         stepper: StepperKind::Stable,
+        helix: false,
         filter: FilterKind::Stable,
         smoother: SmootherKind::TwoFilter,
         combine: CombineKind::Absolute,
@@ -145,6 +149,12 @@ impl Profile {
         }
     }
 
+    /// Whether it takes one helix from each surface to the next, even in a field map.
+    #[inline(always)]
+    pub fn is_a_helix(&self) -> bool {
+        self.stepper == StepperKind::Textbook || (self.stepper == StepperKind::Stable && self.helix)
+    }
+
     /// Whether it needs NVIDIA's approximate instructions or flush-to-zero, which exist only in
     /// single precision and are modelled on a CPU.
     pub fn departs_from_ieee(&self) -> bool {
@@ -159,7 +169,8 @@ impl Profile {
 
     /// The profile of its reference: exact, with the same stepper, filter and smoother.
     pub fn reference(&self) -> Self {
-        Self { stepper: self.stepper, filter: self.filter, smoother: self.smoother, ..Self::EXACT }
+        let Self { stepper, helix, filter, smoother, .. } = *self;
+        Self { stepper, helix, filter, smoother, ..Self::EXACT }
     }
 
     /// The same formulas in exact arithmetic.

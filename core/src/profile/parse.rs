@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use strum::{IntoStaticStr, VariantArray};
 
-use super::{Family, FilterKind, Profile, Site, SmootherKind};
+use super::{Family, FilterKind, Profile, Site, SmootherKind, StepperKind};
 
 /// The values of a family's setting.
 #[derive(Clone, Copy, PartialEq, IntoStaticStr, VariantArray)]
@@ -21,6 +21,35 @@ enum Precision {
 enum Switch {
     Off,
     On,
+}
+
+/// The values of `stepper`. [`StepperKind`] can get no new variant, since users may match on it.
+#[derive(Clone, Copy, PartialEq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+enum Stepper {
+    Stable,
+    Textbook,
+    Rk4,
+    Helix,
+}
+
+impl Stepper {
+    fn of(profile: &Profile) -> Self {
+        match profile.stepper {
+            StepperKind::Stable if profile.helix => Self::Helix,
+            StepperKind::Stable => Self::Stable,
+            StepperKind::Textbook => Self::Textbook,
+            StepperKind::Rk4 => Self::Rk4,
+        }
+    }
+
+    fn kind(self) -> StepperKind {
+        match self {
+            Self::Stable | Self::Helix => StepperKind::Stable,
+            Self::Textbook => StepperKind::Textbook,
+            Self::Rk4 => StepperKind::Rk4,
+        }
+    }
 }
 
 /// An enum whose variants are the values of a setting. The first is the default.
@@ -92,7 +121,7 @@ impl Profile {
         let families = Family::ALL.map(|family| (family.name(), Precision::Exact.names()));
         let others = [
             ("ftz", Switch::Off.names()),
-            ("stepper", Self::EXACT.stepper.names()),
+            ("stepper", Stepper::Stable.names()),
             ("filter", Self::EXACT.filter.names()),
             ("smoother", Self::EXACT.smoother.names()),
             ("combine", Self::EXACT.combine.names()),
@@ -125,7 +154,10 @@ impl Profile {
         }
         match key {
             "ftz" => self.ftz = Switch::parse(value, role)? == Switch::On,
-            "stepper" => self.stepper = Value::parse(value, role)?,
+            "stepper" => {
+                let stepper = Stepper::parse(value, role)?;
+                (self.stepper, self.helix) = (stepper.kind(), stepper == Stepper::Helix);
+            }
             // Only the textbook filter has a choice of smoothers, so the later setting decides both.
             "filter" => {
                 self.filter = Value::parse(value, role)?;
@@ -176,7 +208,8 @@ impl fmt::Display for Profile {
 
         let smoother =
             self.smoother.setting("smoother").filter(|_| self.filter == FilterKind::Textbook);
-        let formulas = [self.stepper.setting("stepper"), self.filter.setting("filter"), smoother];
+        let formulas =
+            [Stepper::of(self).setting("stepper"), self.filter.setting("filter"), smoother];
         let formulas: Vec<_> = formulas.into_iter().flatten().collect();
         let preset = Self::PRESETS.iter().find(|(_, settings)| *settings == formulas.join(","));
         let formulas = preset.map_or(formulas, |(name, _)| vec![(*name).to_owned()]);

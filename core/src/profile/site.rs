@@ -46,7 +46,7 @@ pub enum Site {
     Jacobian,
     /// Multiple scattering.
     Scattering,
-    /// Energy loss and straggling.
+    /// Energy loss, straggling and the particle's speed.
     #[strum(serialize = "eloss")]
     EnergyLoss,
     /// The forward filter.

@@ -4,8 +4,9 @@ use std::f64::consts::TAU;
 
 use super::{Port, Router};
 use crate::algebra::{Algebra, Mask, Real};
+use crate::field::Field;
 use crate::linear::Vector3;
-use crate::stepper::{Curve, Helix};
+use crate::stepper::{Curve, Helix, Ray};
 use crate::{isolated, record, when};
 
 /// Below this turn, in radians, a helix is as good as its tangent for telling a path.
@@ -33,26 +34,53 @@ pub(super) struct Course<A: Algebra> {
 record!(Course { position, tangent, qop });
 
 impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
-    /// The angle by which a track turns about the field in a mm.
+    /// The angle by which a track turns about the main field in a mm.
     #[inline(always)]
     pub(super) fn rate(&self, qop: Real<A>) -> Real<A> {
         -qop * self.constants.field.strength
     }
 
+    /// The uniform field that is like the real one at `point`.
     #[inline(always)]
-    pub(super) fn helix(&self, course: &Course<A>) -> Helix<'_, A> {
-        Helix::new(self.math, &self.constants.field, course.position, course.tangent, course.qop)
+    pub(super) fn field_at(&self, point: Vector3<A>) -> Field<A> {
+        self.magnet.around(self.calls(), point).0
+    }
+
+    /// The helix that `course` starts on.
+    #[inline(always)]
+    pub(super) fn helix(&self, &Course { position, tangent, qop }: &Course<A>) -> Helix<'_, A> {
+        Helix::new(self.math, &self.field_at(position), position, tangent, qop)
     }
 
     /// Where `course` is after a path `s`.
     #[inline(always)]
     pub(super) fn position_after(&self, course: &Course<A>, s: Real<A>) -> Vector3<A> {
-        isolated!(self.math.algebra, self.helix(course).at(s).position)
+        let &Course { position, tangent, qop } = course;
+        isolated!(
+            self.math.algebra,
+            match self.magnet.is_mapped() {
+                true => Ray::new(self.math, self.magnet, position, tangent, qop).at(s).position,
+                false => self.helix(course).at(s).position,
+            }
+        )
     }
 
-    /// The tangent where `course` passes `point`. As `dt/ds = rate · h × t`, it is linear in the point.
+    /// The tangent where `course` passes `point`.
     #[inline(always)]
     pub(super) fn tangent_at(&self, course: &Course<A>, point: Vector3<A>) -> Vector3<A> {
+        if !self.magnet.is_mapped() {
+            return self.tangent_in_main_field(course, point);
+        }
+        self.kick(course.position, point).whole.mul_add(course.qop, course.tangent)
+    }
+
+    /// The same if the field were uniform. As `dt/ds = rate · h × t`, it is linear in the point.
+    #[inline(always)]
+    pub(super) fn tangent_in_main_field(
+        &self,
+        course: &Course<A>,
+        point: Vector3<A>,
+    ) -> Vector3<A> {
         let sideways = self.constants.field.axis.cross(point - course.position);
         sideways.mul_add(self.rate(course.qop), course.tangent)
     }
@@ -71,8 +99,9 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         point: Vector3<A>,
         ahead: Mask<A>,
     ) -> Real<A> {
-        let (h, t, rate) = (self.constants.field.axis, course.tangent, self.rate(course.qop));
         let chord = point - course.position;
+        let field = self.field_at(chord.mul_add(0.5, course.position));
+        let (h, t, rate) = (field.axis, course.tangent, -course.qop * field.strength);
         let bent = (chord.dot(chord) * rate.squared()).gt(STRAIGHT * STRAIGHT);
         when!(bent, chord.dot(t), {
             isolated!(self.math.algebra, {

@@ -1,9 +1,11 @@
 //! The helix through three hits, and how far along it the others are.
 
+use super::bending::Kick;
 use super::course::Course;
 use super::hits::{Census, Quality, SpacePoint};
 use super::order::CLOSE;
-use super::{Port, Router};
+use super::scout::Heading;
+use super::{List, Port, Router};
 use crate::algebra::{Algebra, Mask, Real, Record};
 use crate::linear::Vector3;
 use crate::{each, isolated, record, when};
@@ -62,17 +64,20 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
             let precise = census.pixels.ge(3.0);
             let worst = precise.pick(Quality::Pixel.code(), Quality::Strip.code());
             let Opening { first, last, hits, end, .. } = self.opening(worst);
-            let start = (first, a.real(0.0));
-            let (middle, _) = each!(a.real(1.0)..end, precise, start, |row, _, best| {
+            let start = (first, a.real(0.0), a.real(0.0));
+            let (middle, _, row) = each!(a.real(1.0)..end, precise, start, |row, _, best| {
                 let hit = self.hit(row);
                 let (before, after) = (hit.point - first, last - hit.point);
                 let balance = before.dot(before) * after.dot(after);
-                (hit.quality.le(worst) & balance.gt(best.1)).select((hit.point, balance), best)
+                (hit.quality.le(worst) & balance.gt(best.1)).select((hit.point, balance, row), best)
             });
 
             let qop = self.request.seeded.pick(prior.qop, self.constants.assumed_qop);
             let line = Course { position: first, tangent: self.unit(last - first), qop };
-            let (helix, bent) = self.through(first, middle, last);
+            let (helix, bent) = match self.magnet.is_mapped() {
+                true => self.through_the_map(first, [row, end], precise),
+                false => self.through(first, middle, last),
+            };
             let measures_momentum = precise & bent;
             let course = measures_momentum.select(helix, line);
             let exists = hits.ge(3.0) & course.tangent.dot(course.tangent).gt(0.5);
@@ -128,7 +133,8 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
     }
 
     /// Gives each hit its path from the first, in the lanes of `active`. Returns the lanes in which
-    /// all hits follow `guide`, and the track's own seed does not say that it curls.
+    /// all hits follow `guide`, and the track's own seed does not say that it curls. In a field map
+    /// each hit gets its heading too.
     #[inline(always)]
     pub(super) fn place_on(
         &self,
@@ -138,31 +144,57 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
     ) -> Mask<A> {
         let (a, rate) = (self.math.algebra, self.rate(guide.qop));
         self.untangle(guide, active & !self.request.ordered);
-        let (rows, start) = (a.real(1.0)..self.request.hits, (self.hit(a.real(0.0)), active));
-        let (last, follows) = each!(rows, active, start, |row, going, (last, follows)| {
-            let hit = self.hit(row);
-            let chord = hit.point - last.point;
-            let tangent = self.tangent_at(guide, chord.mul_add(0.5, last.point));
-            let (length, along) = (self.calls().sqrt(chord.dot(chord)), chord.dot(tangent));
-            let across = chord.across(self.constants.field.axis);
-            let arc = length * (across.dot(across) * rate.squared()).mul_add(1.0 / 24.0, 1.0);
+        let (mapped, zero) = (self.magnet.is_mapped(), a.real(0.0));
+        if mapped {
+            self.put_heading(zero, active, guide.tangent, guide.qop);
+        }
+        // In a map it carries the tangent at the last hit, and the sum of the kicks' sizes.
+        let start = (self.hit(zero), active, (guide.tangent, zero));
+        let rows = a.real(1.0)..self.request.hits;
+        let (last, follows, (_, kicks)) =
+            each!(rows, active, start, |row, going, (last, follows, mut bent)| {
+                let hit = self.hit(row);
+                let chord = hit.point - last.point;
+                let (tangent, turn2) = if mapped {
+                    let Kick { whole, mean } = self.kick(last.point, hit.point);
+                    let (tangent, size2) = (mean.mul_add(guide.qop, bent.0), whole.dot(whole));
+                    bent = (whole.mul_add(guide.qop, bent.0), bent.1 + self.calls().sqrt(size2));
+                    self.put_heading(row, going, bent.0, guide.qop);
+                    (tangent, size2 * guide.qop.squared())
+                } else {
+                    let across = chord.across(self.constants.field.axis);
+                    let tangent = self.tangent_at(guide, chord.mul_add(0.5, last.point));
+                    (tangent, across.dot(across) * rate.squared())
+                };
+                let (length, along) = (self.calls().sqrt(chord.dot(chord)), chord.dot(tangent));
+                let arc = length * turn2.mul_add(1.0 / 24.0, 1.0);
 
-            let speed = self.calls().sqrt(tangent.dot(tangent));
-            let aligned = along.gt(length * speed * ALIGNED);
-            let blur = when!(!aligned, a.real(0.0), self.blur(&hit, &last));
-            let short = length.lt(SHORT_LEG) | (length.lt(CLOSE) & length.squared().lt(blur));
-            let step = when!(short, arc, {
-                let distance = self.distance_to(hit.surface, last.point, tangent);
-                // A track that grazes a cylinder meets it again after a short way.
-                let same = (distance - along).squared().lt(self.blur(&hit, &last));
-                same.pick(distance, along).max(0.0)
+                let speed = self.calls().sqrt(tangent.dot(tangent));
+                let aligned = along.gt(length * speed * ALIGNED);
+                let blur = when!(!aligned, a.real(0.0), self.blur(&hit, &last));
+                let short = length.lt(SHORT_LEG) | (length.lt(CLOSE) & length.squared().lt(blur));
+                let step = when!(short, arc, {
+                    let distance = self.distance_to(hit.surface, last.point, tangent);
+                    // A track that grazes a cylinder meets it again after a short way.
+                    let same = (distance - along).squared().lt(self.blur(&hit, &last));
+                    same.pick(distance, along).max(0.0)
+                });
+                let hit = SpacePoint { path: last.path + step, ..hit };
+                self.put_hit(row, going, &hit);
+                let blurred = along.gt(0.0) & (length.squared() - along.squared()).lt(blur);
+                (hit, follows & (short | aligned | blurred), bent)
             });
-            let hit = SpacePoint { path: last.path + step, ..hit };
-            self.put_hit(row, going, &hit);
-            let blurred = along.gt(0.0) & (length.squared() - along.squared()).lt(blur);
-            (hit, follows & (short | aligned | blurred))
-        });
-        let own_rate = self.request.seeded.pick(self.rate(prior.qop), 0.0);
-        follows & (last.path * rate.abs().max(own_rate.abs())).lt(STEADY)
+        let kicks = if mapped { kicks } else { last.path * self.constants.field.strength };
+        let own_qop = self.request.seeded.pick(prior.qop, 0.0);
+        follows & (kicks * guide.qop.abs().max(own_qop.abs())).lt(STEADY)
+    }
+
+    #[inline(always)]
+    fn put_heading(&self, row: Real<A>, mask: Mask<A>, tangent: Vector3<A>, qop: Real<A>) {
+        isolated!(self.math.algebra, {
+            let heading =
+                Heading { tangent: self.unit(tangent), qop, ..Heading::zero(self.math.algebra) };
+            self.port.put(List::Headings, row, mask, &heading);
+        })
     }
 }

@@ -3,11 +3,15 @@
 use super::course::Course;
 use super::{List, Port, Router};
 use crate::algebra::{Algebra, Mask, Real, Record};
+use crate::filter::Shear;
 use crate::geometry::{Bounds, ELEMENT_ROWS};
-use crate::itinerary::Reading;
+use crate::itinerary::{Detail, Reading};
 use crate::linear::{Vector3, array};
 use crate::surface::{Kind, Surface};
 use crate::{each, isolated, record, when};
+
+/// A hit whose correlation adds more than this to the variance of loc0, in mm², is a slanted strip.
+const SLANTED: f64 = 0.01;
 
 /// What is known of a hit's point, from the most to the least.
 #[derive(Clone, Copy)]
@@ -111,6 +115,12 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         self.port.fetch(surface + ELEMENT_ROWS as f64)
     }
 
+    /// The correlation of the measurement of this `number`.
+    #[inline(always)]
+    pub(super) fn shear(&self, number: Real<A>) -> Shear<A> {
+        Shear(if self.port.scope().details { Some(self.port.detail(number)) } else { None })
+    }
+
     /// Fills the list of hits, in the order of the measurements.
     #[inline(always)]
     pub(super) fn locate(&self) -> Census<A> {
@@ -119,11 +129,16 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         each!(rows, a.mask(true), census, |row, going, census| {
             let (address, reading) = (self.port.sensor(row), self.port.reading(row));
             let surface = self.surface(address);
-            let pixel = reading.measures(0) & reading.measures(1) & !surface.is_line();
-            let (local, quality) =
+            let mut pixel = reading.measures(0) & reading.measures(1) & !surface.is_line();
+            let (local, mut quality) =
                 when!(!pixel, (reading.values, a.real(Quality::Pixel.code())), {
                     self.locate_roughly(address, &surface, &reading)
                 });
+            if let Shear(Some(Detail { shear, variance, .. })) = self.shear(row) {
+                let slanted =
+                    pixel & !shear.equals(0.0) & (reading.variances[0] - variance).gt(SLANTED);
+                (pixel, quality) = (pixel & !slanted, slanted.pick(Quality::Strip.code(), quality));
+            }
             let point = surface.place(self.math, local, surface.u).0;
             let hit =
                 SpacePoint { point, reading: row, path: a.real(0.0), surface: address, quality };

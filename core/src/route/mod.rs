@@ -4,7 +4,7 @@
 //! 1. `hits` turns each measurement into a point in space.
 //! 2. `order` sorts the points, unless the input says that they are in order.
 //! 3. `guide` lays a helix through three of them. If the others lie along it, it tells how far
-//!    along the track each one is.
+//!    along the track each one is. In a field map, `bending` takes the place of that helix.
 //! 4. `scout` does that for the remaining tracks, with a rough filter. Those have strips or wires,
 //!    or they curl. A quick [`Plan`] leaves them to a thorough one.
 //! 5. `seed` chooses where the fit starts, and finds the perigee.
@@ -15,6 +15,7 @@
 //! The trace passes through the hits. So it passes each edge on the side that they say, however the
 //! particle was scattered.
 
+mod bending;
 mod course;
 mod guide;
 mod hits;
@@ -32,6 +33,7 @@ mod trace;
 pub use port::{HEADING_WIDTH, HIT_WIDTH, List, Port, Request};
 
 use crate::algebra::{Algebra, Mask, Real};
+use crate::field::Magnet;
 use crate::itinerary::{Constants, Plan, Status, Verdict};
 use crate::math::{Calls, Math};
 use crate::profile::Site;
@@ -43,11 +45,13 @@ use course::Course;
 pub fn route<A: Algebra>(math: Math<A>, plan: Plan, port: &impl Port<A>) {
     let (a, request) = (math.algebra, port.request());
     let profiles = [math.profile.as_at(Site::Seed), math.profile.as_at(Site::Route)];
+    let constants = port.constants();
     let seeder = Router {
         math: Math { algebra: a, profile: &profiles[0] },
         site: Site::Seed,
         port,
-        constants: port.constants(),
+        constants,
+        magnet: &constants.magnet(port.scope().field, port.nodes()),
         request,
     };
     let router =
@@ -61,12 +65,13 @@ pub fn route<A: Algebra>(math: Math<A>, plan: Plan, port: &impl Port<A>) {
 }
 
 /// What every stage of routing needs.
-struct Router<'a, A: Algebra, P> {
+struct Router<'a, A: Algebra, P: Port<A>> {
     /// Its profile has at every site what the user's has at `site`.
     math: Math<'a, A>,
     site: Site,
     port: &'a P,
     constants: Constants<A>,
+    magnet: &'a Magnet<A, P::Nodes>,
     request: Request<A>,
 }
 

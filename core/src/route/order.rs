@@ -57,7 +57,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
                 farthest.with(&hit, hit.point - outer)
             })
             .point;
-            let tangent = self.tangent_at(prior, (inner + outer) * 0.5);
+            let tangent = self.tangent_in_main_field(prior, (inner + outer) * 0.5);
             tangent.dot(outer - inner).lt(0.0).select(inner, outer)
         });
         self.sort(

@@ -3,7 +3,8 @@
 use super::hits::SpacePoint;
 use super::scout::Heading;
 use crate::algebra::{Algebra, Mask, Portable, Real, Record};
-use crate::itinerary::{Constants, Itinerary, Reading, Seed, Summary};
+use crate::field::Nodes;
+use crate::itinerary::{Constants, Detail, Itinerary, Reading, Scope, Seed, Summary};
 
 /// The numbers in one row of [`List::Hits`].
 pub const HIT_WIDTH: usize = <SpacePoint<Portable> as Record<Portable>>::WIDTH;
@@ -15,6 +16,13 @@ pub const HEADING_WIDTH: usize = <Heading<Portable> as Record<Portable>>::WIDTH;
 /// Each lane names its own row, by a whole number of the algebra. Idle lanes may hold anything, so
 /// a row that is out of range reads some other row.
 pub trait Port<A: Algebra> {
+    /// The memory of the field map.
+    type Nodes: Nodes<A>;
+
+    /// What the kernel has to deal with.
+    fn scope(&self) -> Scope;
+    /// The field map's nodes, which are read only if there is one.
+    fn nodes(&self) -> Self::Nodes;
     /// What is the same for every track.
     fn constants(&self) -> Constants<A>;
     /// What is known of the track as a whole.
@@ -23,6 +31,8 @@ pub trait Port<A: Algebra> {
     fn given_seed(&self) -> Seed<A>;
     /// One of the track's measurements, counted from 0 in the order given.
     fn reading(&self, number: Real<A>) -> Reading<A>;
+    /// What else was measured with it, or zeros.
+    fn detail(&self, number: Real<A>) -> Detail<A>;
     /// The address of that measurement's surface.
     fn sensor(&self, number: Real<A>) -> Real<A>;
     /// The record at an address of the [`geometry`](crate::geometry).
@@ -42,7 +52,7 @@ pub trait Port<A: Algebra> {
 pub enum List {
     /// Its measurements as points.
     Hits,
-    /// Its direction at each hit, if it was scouted.
+    /// Its direction at each hit, if it was scouted or flies in a field map.
     Headings,
     /// The [`Stop`](crate::itinerary::Stop)s that the fit will read.
     Stops,

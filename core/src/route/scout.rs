@@ -99,7 +99,11 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         });
         let first = self.hit(a.real(0.0));
         let lever = (end.position - first.point).across(self.constants.field.axis);
-        let bending = lever.dot(lever) * self.constants.field.strength.squared();
+        let kick = match self.magnet.is_mapped() {
+            true => self.kick(first.point, end.position).whole,
+            false => lever * self.constants.field.strength,
+        };
+        let bending = kick.dot(kick);
         let turn = (path - first.path) * self.rate(end.qop);
         [blind & bending.lt(LEAST_BENDING * LEAST_BENDING), turn.abs().gt(STEADY)]
     }
@@ -189,15 +193,21 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         let reading = self.port.reading(hit.reading);
         let goal = Goal { surface: &surface, path: hit.path - scout.path, active };
         let (arrival, detour) =
-            transport_to_hit(math, &self.constants.field, &scout.departure, goal, &reading);
+            transport_to_hit(math, self.magnet, &scout.departure, goal, &reading);
         change!(arrival.arrived, scout, |scout| {
             let state = &mut scout.state;
             state.reference = arrival.parameters;
             state.deviation = &arrival.jacobian * state.deviation + detour;
             Stable::transport(math, &mut state.covariance, None, &arrival.jacobian);
-            let innovation = self.innovation(&surface, reading, state);
-            let update =
-                Stable::update(math, Site::Filter, &mut state.covariance, None, &innovation);
+            let shear = self.shear(hit.reading);
+            let innovation = shear.decorrelate(math, self.innovation(&surface, reading, state));
+            let update = shear.update::<Stable>(
+                math,
+                Site::Filter,
+                &mut state.covariance,
+                None,
+                &innovation,
+            );
             state.deviation = state.deviation + update.correction;
             self.move_on(scout, &surface);
             let Course { position, tangent, .. } = scout.course;
@@ -242,9 +252,9 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         let tangent = self.unit(direction.by_theta().mul_add(left[THETA], tangent));
         scout.course = Course { position: scout.departure.position, tangent, qop };
 
-        let has_field = self.constants.field.strength.gt(0.0);
+        let has_field = self.constants.field.strength.gt(0.0) | a.mask(self.magnet.is_mapped());
         let inv_p = has_field.pick(qop, self.constants.assumed_qop);
-        let inv_beta2 = ((self.constants.mass * inv_p).squared() + 1.0).min(SLOWEST);
+        let inv_beta2 = ((self.constants.particle.mass * inv_p).squared() + 1.0).min(SLOWEST);
         let theta = (inv_p * SCATTERING).squared() * inv_beta2;
         let phi = self.calls().div(theta, direction.sin_theta.squared());
         let noise = Noise { phi, theta, qop: (qop * LOSS * inv_beta2).squared() };

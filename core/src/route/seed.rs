@@ -55,8 +55,10 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         row: Real<A>,
         hit: &SpacePoint<A>,
     ) -> Course<A> {
-        let guided = (self.unit(self.tangent_at(&guidance.guide, hit.point)), guidance.guide.qop);
-        let (tangent, qop) = when!(guidance.scouted, guided, {
+        let mapped = self.magnet.is_mapped();
+        let guided = self.unit(self.tangent_in_main_field(&guidance.guide, hit.point));
+        let has_heading = guidance.scouted | self.math.algebra.mask(mapped);
+        let (tangent, qop) = when!(has_heading, (guided, guidance.guide.qop), {
             let Heading { tangent, qop, .. } = self.port.get(List::Headings, row);
             (tangent, qop)
         });

@@ -14,6 +14,11 @@ use crate::{isolated, proceed, when};
 /// The angle that one piece may turn by, in radians.
 const PIECE: f64 = 0.3;
 
+/// In a field map, a piece is at most so many of the map's steps long,
+const STEPS_OF_A_PIECE: f64 = 4.0;
+/// unless a leg would then have more pieces than this.
+const MOST_PIECES: f64 = 8.0;
+
 /// The errors of a hit that is closer than this, in mm, could make a track seem to turn back and
 /// cross a surface again. So it ends no piece.
 const SHORTEST_PIECE: f64 = 5.0;
@@ -122,17 +127,26 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         target: Waypoint<A>,
         active: Mask<A>,
     ) -> (Real<A>, Waypoint<A>) {
-        let (calls, rate) = (self.calls(), self.rate(course.qop));
+        let (calls, mapped, lattice) =
+            (self.calls(), self.magnet.is_mapped(), &self.magnet.lattice);
+        let rate = if mapped { course.qop * lattice.strongest } else { self.rate(course.qop) };
+        let whole = target.path - here.path;
         proceed!(MAX_STOPS, active, (stops, here), |going, (stops, here)| {
             let length = target.path - here.path;
-            let pieces = (length * rate.abs() * (1.0 / PIECE)).floor() + 1.0;
+            let mut pieces = length * rate.abs() * (1.0 / PIECE);
+            if mapped {
+                let by_map = calls.div(length, lattice.longest_step * STEPS_OF_A_PIECE);
+                pieces = pieces.max(by_map.min(calls.div(length * MOST_PIECES, whole)));
+            }
+            let pieces = pieces.floor() + 1.0;
             let long = pieces.gt(1.0);
             let to = when!(
                 long,
                 target,
                 self.towards(leg, course, &target, here.path + calls.div(length, pieces))
             );
-            let piece = Piece::new(here, to, self.constants.field.axis, rate);
+            let field = self.field_at((here.point + to.point) * 0.5);
+            let piece = Piece::new(here, to, field.axis, -course.qop * field.strength);
             let further = calls.div(OVERSHOOT[0], length).min(OVERSHOOT[1]);
             let piece = piece.up_to(long.pick(0.0, further) + 1.0);
 

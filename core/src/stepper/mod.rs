@@ -3,59 +3,29 @@
 //! Along the path s, `dt/ds = (q/p) · t × B`. A [`Stepper`] integrates this together with its
 //! derivatives by the starting angles and q/p.
 
+mod mapped;
 mod newton;
+mod nystrom;
 mod rk4;
 mod stable;
 mod textbook;
 
+pub use mapped::{Ray, StableRungeKutta};
 pub use newton::{Curve, cross};
 pub use rk4::RungeKutta;
 pub use stable::Helix;
 pub use textbook::TextbookHelix;
 
 use crate::algebra::{Algebra, Mask, Real};
-use crate::linear::Vector3;
+use crate::elementary::arctan_of_small;
+use crate::field::{Field, Magnet, Nodes};
+use crate::linear::{Vector3, array};
 use crate::math::Math;
 use crate::parameters::Direction;
 use crate::profile::Site;
 pub use crate::surface::Point;
 use crate::surface::Surface;
-use crate::{isolated, record};
-
-/// One tesla in GeV/mm: the curvature that it gives a unit charge of 1 GeV.
-pub const TESLA: f64 = 0.000_299_792_458;
-
-/// A uniform magnetic field.
-#[derive(Clone, Copy)]
-pub struct Field<A: Algebra> {
-    /// A unit vector along it, or any unit vector if there is no field.
-    pub axis: Vector3<A>,
-    /// Its strength in GeV/mm.
-    pub strength: Real<A>,
-}
-record!(Field { axis, strength });
-
-impl<A: Algebra> Field<A> {
-    /// The field with these components in tesla.
-    pub fn from_tesla(algebra: A, [x, y, z]: [f64; 3]) -> Self {
-        let norm = (x * x + y * y + z * z).sqrt();
-        let axis = if norm > 0.0 { [x / norm, y / norm, z / norm] } else { [0.0, 0.0, 1.0] };
-        let [x, y, z] = axis.map(|component| algebra.real(component));
-        Self { axis: Vector3 { x, y, z }, strength: algebra.real(norm * TESLA) }
-    }
-
-    /// Whether it turns φ alone, and leaves θ as it is.
-    #[inline(always)]
-    pub fn is_along_z(&self) -> Mask<A> {
-        self.axis.x.equals(0.0) & self.axis.y.equals(0.0)
-    }
-
-    /// The field at a position. Only [`RungeKutta`] asks, and it would follow a field map.
-    #[inline(always)]
-    pub fn at(&self, _position: Vector3<A>) -> Vector3<A> {
-        self.axis * self.strength
-    }
-}
+use crate::{isolated, record, when};
 
 /// Where a flight starts.
 #[derive(Clone, Copy)]
@@ -84,7 +54,9 @@ record!(Variation { position, tangent });
 pub struct Flight<A: Algebra> {
     /// The lanes that found the surface. The rest means nothing in the others.
     pub arrived: Mask<A>,
-    /// The path to it.
+    /// Those that left the field map on the way.
+    pub outside: Mask<A>,
+    /// The path to the surface.
     pub path: Real<A>,
     /// The point on the surface.
     pub end: Point<A>,
@@ -110,7 +82,56 @@ pub struct Goal<'a, A: Algebra> {
 /// One formulation of the flight.
 pub trait Stepper<A: Algebra> {
     /// Flies from `start` to `goal`.
-    fn fly(math: Math<A>, field: &Field<A>, start: &Start<A>, goal: Goal<A>) -> Flight<A>;
+    fn fly<N: Nodes<A>>(
+        math: Math<A>,
+        magnet: &Magnet<A, N>,
+        start: &Start<A>,
+        goal: Goal<A>,
+    ) -> Flight<A>;
+}
+
+/// The field for one helix from `start` over this `path`, and the lanes that have none. In a map it
+/// is the field half way along the tangent.
+#[inline(always)]
+pub fn field_of_a_helix<A: Algebra, N: Nodes<A>>(
+    math: Math<A>,
+    magnet: &Magnet<A, N>,
+    (position, direction): (Vector3<A>, &Direction<A>),
+    path: Real<A>,
+) -> (Field<A>, Mask<A>) {
+    magnet.around(math.at(Site::Helix), direction.tangent().mul_add(path * 0.5, position))
+}
+
+/// φ and θ after a change, and what rounding took from them.
+#[inline(always)]
+fn turned<A: Algebra>(
+    [phi, theta]: [Real<A>; 2],
+    [d_phi, d_theta]: [Real<A>; 2],
+) -> ([Real<A>; 2], [Real<A>; 2]) {
+    let angles = [phi + d_phi, theta + d_theta];
+    (angles, [d_phi - (angles[0] - phi), d_theta - (angles[1] - theta)])
+}
+
+/// The change of φ and θ when the tangent changes by `turn`. Working with changes keeps the errors
+/// of the starting sines and cosines out of the angles, where they would add up from step to step.
+#[inline(always)]
+fn deflection<A: Algebra>(math: Math<A>, from: &Direction<A>, turn: Vector3<A>) -> [Real<A>; 2] {
+    isolated!(math.algebra, {
+        let (calls, (sin, cos)) = (math.at(Site::Direction), (from.sin_theta, from.cos_theta));
+        let outward = turn.x.mul_add(from.cos_phi, turn.y * from.sin_phi);
+        let around = turn.y.mul_add(from.cos_phi, -(turn.x * from.sin_phi));
+        let new_sin = calls.sqrt((sin + outward).squared() + around.squared());
+        let d_sin =
+            calls.div(outward.mul_add(sin + sin + outward, around.squared()), new_sin + sin);
+        let rises = [around, d_sin.mul_add(cos, -(turn.z * sin))];
+        let runs = [sin + outward, new_sin.mul_add(sin, (cos + turn.z) * cos)];
+        array!(math.algebra, 2, |k| {
+            let small = arctan_of_small(calls.div(rises[k], runs[k]));
+            when!(!rises[k].abs().lt(runs[k] * 0.4), small, {
+                isolated!(math.algebra, calls.atan2(rises[k], runs[k]))
+            })
+        })
+    })
 }
 
 /// φ and θ, straight from a tangent. Each step then inherits the errors of the sines and cosines

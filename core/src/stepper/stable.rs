@@ -11,12 +11,13 @@
 //! Every factor follows from `C = (1 − cos x) / x²` and `S = (x − sin x) / x³`, which are series for
 //! |x| ≤ 1. So nothing is divided by the curvature, and nothing cancels.
 
-use super::{Curve, Field, Flight, Goal, Point, Start, Stepper, Variation, cross};
+use super::{Curve, Flight, Goal, Point, Start, Stepper, Variation};
+use super::{cross, deflection, field_of_a_helix, turned};
 use crate::algebra::{Algebra, Real};
 use crate::elementary::series::{COSINE_REST, SINE_REST, cut};
+use crate::field::{Field, Magnet, Nodes};
 use crate::linear::Vector3;
 use crate::math::{Calls, Math};
-use crate::parameters::Direction;
 use crate::profile::Site;
 use crate::{isolated, when};
 
@@ -171,45 +172,36 @@ impl<A: Algebra> Curve<A> for Helix<'_, A> {
 
 impl<A: Algebra> Stepper<A> for Helix<'_, A> {
     #[inline(always)]
-    fn fly(math: Math<A>, field: &Field<A>, start: &Start<A>, goal: Goal<A>) -> Flight<A> {
+    fn fly<N: Nodes<A>>(
+        math: Math<A>,
+        magnet: &Magnet<A, N>,
+        start: &Start<A>,
+        goal: Goal<A>,
+    ) -> Flight<A> {
         let direction = &start.direction;
-        let helix = Helix::new(math, field, start.position, direction.tangent(), start.qop);
+        let (field, outside) =
+            field_of_a_helix(math, magnet, (start.position, direction), goal.path);
+        let helix = Helix::new(math, &field, start.position, direction.tangent(), start.qop);
         let (s, arrived) = cross(math, &helix, goal);
         let arc = Arc::new(helix.calls, s, helix.rate);
 
-        let [phi, theta] = start.angles;
         let about_z = [arc.x * field.axis.z, math.algebra.real(0.0)];
-        let [d_phi, d_theta] = when!(!field.is_along_z(), about_z, {
-            isolated!(math.algebra, deflection(math, direction, arc.turn(&helix.tangent)))
+        let change = when!(!field.is_along_z(), about_z, {
+            deflection(math, direction, arc.turn(&helix.tangent))
         });
-        let angles = [phi + d_phi, theta + d_theta];
+        let ((angles, rounding), end) = (turned(start.angles, change), helix.point(&arc));
         Flight {
             arrived,
+            outside: outside | magnet.at(helix.calls, end.position).outside,
             path: s,
-            end: helix.point(&arc),
+            end,
             angles,
-            rounding: [d_phi - (angles[0] - phi), d_theta - (angles[1] - theta)],
+            rounding,
             variations: [
                 arc.carry(&Resolved::new(field.axis, direction.by_phi())),
                 arc.carry(&Resolved::new(field.axis, direction.by_theta())),
-                helix.by_qop(field, &arc),
+                helix.by_qop(&field, &arc),
             ],
         }
     }
-}
-
-/// The change of φ and θ when the tangent changes by `turn`. Working with changes keeps the errors
-/// of the starting sines and cosines out of the angles, where they would add up from step to step.
-#[inline(always)]
-fn deflection<A: Algebra>(math: Math<A>, from: &Direction<A>, turn: Vector3<A>) -> [Real<A>; 2] {
-    let (calls, (sin, cos)) = (math.at(Site::Direction), (from.sin_theta, from.cos_theta));
-    let outward = turn.x.mul_add(from.cos_phi, turn.y * from.sin_phi);
-    let around = turn.y.mul_add(from.cos_phi, -(turn.x * from.sin_phi));
-    let new_sin = calls.sqrt((sin + outward).squared() + around.squared());
-    let d_sin = calls.div(outward.mul_add(sin + sin + outward, around.squared()), new_sin + sin);
-    [
-        calls.atan2(around, sin + outward),
-        calls
-            .atan2(d_sin.mul_add(cos, -(turn.z * sin)), new_sin.mul_add(sin, (cos + turn.z) * cos)),
-    ]
 }

@@ -4,8 +4,10 @@
 //! and `∂r/∂(q/p) = (s·t(s) + r₀ − r(s)) / (q/p)` in global coordinates. All of these cancel for
 //! stiff tracks, and a straight one divides by zero. It is here to be measured: do not mend it.
 
-use super::{Curve, Field, Flight, Goal, Point, Start, Stepper, Variation, angles_of, cross};
+use super::{Curve, Flight, Goal, Point, Start, Stepper, Variation};
+use super::{angles_of, cross, field_of_a_helix};
 use crate::algebra::{Algebra, Real, Record};
+use crate::field::{Magnet, Nodes};
 use crate::linear::Vector3;
 use crate::math::{Calls, Math};
 use crate::profile::Site;
@@ -58,8 +60,15 @@ impl<A: Algebra> Curve<A> for TextbookHelix<'_, A> {
 
 impl<A: Algebra> Stepper<A> for TextbookHelix<'_, A> {
     #[inline(always)]
-    fn fly(math: Math<A>, field: &Field<A>, start: &Start<A>, goal: Goal<A>) -> Flight<A> {
+    fn fly<N: Nodes<A>>(
+        math: Math<A>,
+        magnet: &Magnet<A, N>,
+        start: &Start<A>,
+        goal: Goal<A>,
+    ) -> Flight<A> {
         let calls = math.at(Site::Helix);
+        let (field, outside) =
+            field_of_a_helix(math, magnet, (start.position, &start.direction), goal.path);
         let helix = TextbookHelix {
             calls,
             origin: start.position,
@@ -78,6 +87,7 @@ impl<A: Algebra> Stepper<A> for TextbookHelix<'_, A> {
         };
         Flight {
             arrived,
+            outside: outside | magnet.at(calls, end.position).outside,
             path: s,
             end,
             angles: angles_of(math, end.tangent),

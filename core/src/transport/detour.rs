@@ -7,11 +7,12 @@
 
 use super::{Arrival, Departure, Projection, transport};
 use crate::algebra::{Algebra, Record};
+use crate::field::{Magnet, Nodes};
 use crate::itinerary::Reading;
 use crate::linear::{Vector5, array};
 use crate::math::Math;
 use crate::parameters::QOP;
-use crate::stepper::{Curve, Field, Goal, Helix};
+use crate::stepper::{Curve, Goal, Helix, Ray};
 use crate::surface::Kind;
 use crate::{isolated, when};
 
@@ -21,15 +22,15 @@ const FARTHEST: [f64; 2] = [0.1, 5.0];
 /// [`transport`] to a surface that has this `reading`, if any. Also returns where the trajectory
 /// would be had it not been moved, less where it arrives.
 #[inline(always)]
-pub fn transport_to_hit<A: Algebra>(
+pub fn transport_to_hit<A: Algebra, N: Nodes<A>>(
     math: Math<A>,
-    field: &Field<A>,
+    magnet: &Magnet<A, N>,
     from: &Departure<A>,
     goal: Goal<A>,
     reading: &Reading<A>,
 ) -> (Arrival<A>, Vector5<A>) {
     let (a, surface, everywhere) = (math.algebra, goal.surface, math.algebra.mask(true));
-    let arrival = transport(math, field, from, goal, everywhere);
+    let arrival = transport(math, magnet, from, goal, everywhere);
     // Near its turning point, a trajectory may find a cylinder's other crossing in place of the hit's.
     let other = (arrival.path - goal.path).abs().gt(goal.path.abs().mul_add(0.5, FARTHEST[1]));
     let astray = !arrival.arrived | (other & surface.is(Kind::Cylinder));
@@ -37,7 +38,10 @@ pub fn transport_to_hit<A: Algebra>(
     when!(missed, (arrival, Vector5::zero(a)), {
         isolated!(a, {
             let (tangent, qop) = (from.direction.tangent(), from.parameters[QOP]);
-            let end = Helix::new(math, field, from.position, tangent, qop).at(goal.path);
+            let end = match magnet.is_mapped() {
+                true => Ray::new(math, magnet, from.position, tangent, qop).at(goal.path),
+                false => Helix::new(math, &magnet.main, from.position, tangent, qop).at(goal.path),
+            };
             let near = surface.locate(math, end.position, end.tangent, missed).local;
             let local = array!(a, 2, |k| reading.measures(k).pick(reading.values[k], near[k]));
             let hit = surface.place(math, local, end.tangent).0;
@@ -46,10 +50,10 @@ pub fn transport_to_hit<A: Algebra>(
             let farthest = goal.path.abs().mul_add(FARTHEST[0], FARTHEST[1]);
             let active = missed & shift.dot(shift).le(farthest.squared());
             let moved = Departure { position: from.position + shift, ..*from };
-            let second = transport(math, field, &moved, Goal { active, ..goal }, everywhere);
+            let second = transport(math, magnet, &moved, Goal { active, ..goal }, everywhere);
 
             let there = surface.locate(math, hit, end.tangent, a.mask(false));
-            let [loc0, loc1, phi, theta] =
+            let [loc0, loc1, phi, theta, _] =
                 Projection::new(math, &end, &there).of_shift(end.position - hit);
             let detour = [loc0, loc1, phi, theta, a.real(0.0)].into();
             second.arrived.select((second, detour), (arrival, Vector5::zero(a)))

@@ -5,12 +5,13 @@ mod detour;
 pub use detour::transport_to_hit;
 
 use crate::algebra::{Algebra, Mask, Part, Real, Record};
+use crate::field::{Magnet, Nodes};
 use crate::linear::{Jacobian, Vector3, Vector5, array};
 use crate::math::Math;
 use crate::parameters::{Direction, LOC0, LOC1, PHI, QOP, THETA};
 use crate::profile::{Site, StepperKind};
 use crate::stepper::{
-    Field, Goal, Helix, Point, RungeKutta, Start, Stepper, TextbookHelix, Variation,
+    Goal, Helix, Point, RungeKutta, StableRungeKutta, Start, Stepper, TextbookHelix, Variation,
 };
 use crate::surface::{Chart, Location, Surface};
 use crate::{isolated, record, when};
@@ -34,8 +35,12 @@ record!(Departure { parameters, position, direction, chart });
 pub struct Arrival<A: Algebra> {
     /// The lanes that did. The rest means nothing in the others.
     pub arrived: Mask<A>,
+    /// Those that did not, because they left the field map.
+    pub outside: Mask<A>,
     /// The path that it flew.
     pub path: Real<A>,
+    /// The derivative of that path by the parameters at departure.
+    pub lengthening: Vector5<A>,
     /// Its bound parameters.
     pub parameters: Vector5<A>,
     /// What rounding took from φ and θ, where the stepper knows it.
@@ -47,13 +52,23 @@ pub struct Arrival<A: Algebra> {
     /// The derivative of the parameters by those at departure, with the change of path length.
     pub jacobian: Jacobian<A>,
 }
-record!(Arrival { arrived, path, parameters, rounding, position, chart, jacobian });
+record!(Arrival {
+    arrived,
+    outside,
+    path,
+    lengthening,
+    parameters,
+    rounding,
+    position,
+    chart,
+    jacobian
+});
 
 impl<A: Algebra> Departure<A> {
     /// The track with these parameters on `surface`.
     #[inline(always)]
     pub fn new(math: Math<A>, surface: &Surface<A>, parameters: Vector5<A>) -> Self {
-        let direction = Direction::new(math, parameters[PHI], parameters[THETA]);
+        let direction = Direction::to_be_carried(math, parameters[PHI], parameters[THETA]);
         let local = [parameters[LOC0], parameters[LOC1]];
         let (position, chart) = surface.place(math, local, direction.tangent());
         Self { parameters, position, direction, chart }
@@ -63,34 +78,37 @@ impl<A: Algebra> Departure<A> {
 /// Takes a track to its goal. The azimuth on a disc or a cylinder is worked out only in the lanes
 /// of `with_azimuth`: passing through material does not need it.
 #[inline(always)]
-pub fn transport<A: Algebra>(
+pub fn transport<A: Algebra, N: Nodes<A>>(
     math: Math<A>,
-    field: &Field<A>,
+    magnet: &Magnet<A, N>,
     from: &Departure<A>,
     goal: Goal<A>,
     with_azimuth: Mask<A>,
 ) -> Arrival<A> {
+    let job = (from, goal, with_azimuth);
     match math.profile.stepper {
-        StepperKind::Stable => by::<A, Helix<A>>(math, field, from, goal, with_azimuth),
-        StepperKind::Textbook => by::<A, TextbookHelix<A>>(math, field, from, goal, with_azimuth),
-        StepperKind::Rk4 => by::<A, RungeKutta>(math, field, from, goal, with_azimuth),
+        StepperKind::Stable if magnet.is_mapped() && !math.profile.is_a_helix() => {
+            by::<A, N, StableRungeKutta>(math, magnet, job)
+        }
+        StepperKind::Stable => by::<A, N, Helix<A>>(math, magnet, job),
+        StepperKind::Textbook => by::<A, N, TextbookHelix<A>>(math, magnet, job),
+        StepperKind::Rk4 => by::<A, N, RungeKutta>(math, magnet, job),
     }
 }
 
 /// Where θ's row of the Jacobian is not simply that of the identity. Only the stable stepper knows
-/// that a field along z leaves θ alone.
+/// that a uniform field along z leaves θ alone.
 #[inline(always)]
-pub fn changes_theta<A: Algebra>(math: Math<A>, field: &Field<A>) -> Mask<A> {
-    !field.is_along_z() | math.algebra.mask(math.profile.stepper != StepperKind::Stable)
+pub fn changes_theta<A: Algebra, N: Nodes<A>>(math: Math<A>, magnet: &Magnet<A, N>) -> Mask<A> {
+    let always = magnet.is_mapped() || math.profile.stepper != StepperKind::Stable;
+    !magnet.main.is_along_z() | math.algebra.mask(always)
 }
 
 #[inline(always)]
-fn by<A: Algebra, S: Stepper<A>>(
+fn by<A: Algebra, N: Nodes<A>, S: Stepper<A>>(
     math: Math<A>,
-    field: &Field<A>,
-    from: &Departure<A>,
-    goal: Goal<A>,
-    with_azimuth: Mask<A>,
+    magnet: &Magnet<A, N>,
+    (from, goal, with_azimuth): (&Departure<A>, Goal<A>, Mask<A>),
 ) -> Arrival<A> {
     isolated!(math.algebra, {
         let (a, qop) = (math.algebra, from.parameters[QOP]);
@@ -99,7 +117,7 @@ fn by<A: Algebra, S: Stepper<A>>(
         let start = Start { position: from.position, angles, direction: from.direction, qop };
         let flight = {
             let _part = Part::Stepper.enter(a);
-            S::fly(math, field, &start, goal)
+            S::fly(math, magnet, &start, goal)
         };
         let end = flight.end;
         let to = goal.surface.locate(math, end.position, end.tangent, with_azimuth);
@@ -121,10 +139,12 @@ fn by<A: Algebra, S: Stepper<A>>(
         ];
         let mut rows = array!(a, 4, |i| array!(a, 5, |j| columns[j][i]).into());
         rows[THETA] =
-            when!(changes_theta(math, field), Jacobian::identity(a).rows[THETA], rows[THETA]);
+            when!(changes_theta(math, magnet), Jacobian::identity(a).rows[THETA], rows[THETA]);
         Arrival {
-            arrived: flight.arrived,
+            arrived: flight.arrived & !flight.outside,
+            outside: flight.outside,
             path: flight.path,
+            lengthening: array!(a, 5, |j| columns[j][4]).into(),
             parameters: [to.local[0], to.local[1], flight.angles[0], flight.angles[1], qop].into(),
             rounding: flight.rounding,
             position: end.position,
@@ -134,8 +154,8 @@ fn by<A: Algebra, S: Stepper<A>>(
     })
 }
 
-/// Turns a change of the trajectory at a fixed path into the change of (loc0, loc1, φ, θ) where it
-/// meets the surface.
+/// Turns a change of the trajectory at a fixed path into the change of (loc0, loc1, φ, θ) and of
+/// the path where it meets the surface.
 struct Projection<A: Algebra> {
     /// The gradients of loc0 and loc1 by position, and of φ and θ by the tangent.
     gradients: [Vector3<A>; 4],
@@ -168,21 +188,26 @@ impl<A: Algebra> Projection<A> {
     }
 
     #[inline(always)]
-    fn of(&self, change: &Variation<A>) -> [Real<A>; 4] {
+    fn of(&self, change: &Variation<A>) -> [Real<A>; 5] {
         let ds = self.path.position.dot(change.position) + self.path.tangent.dot(change.tangent);
-        array!(ds.algebra(), 4, |i| {
+        let mut changes = [ds; 5];
+        for i in 0..4 {
             let changed = if i < PHI { change.position } else { change.tangent };
-            self.rates[i].mul_add(ds, self.gradients[i].dot(changed))
-        })
+            changes[i] = self.rates[i].mul_add(ds, self.gradients[i].dot(changed));
+        }
+        changes
     }
 
     /// The same for a trajectory that is moved as a whole.
     #[inline(always)]
-    fn of_shift(&self, shift: Vector3<A>) -> [Real<A>; 4] {
+    fn of_shift(&self, shift: Vector3<A>) -> [Real<A>; 5] {
         let ds = self.path.position.dot(shift);
-        array!(ds.algebra(), 4, |i| {
+        let mut changes = [ds; 5];
+        for i in 0..4 {
             let rate = self.rates[i];
-            if i < PHI { rate.mul_add(ds, self.gradients[i].dot(shift)) } else { rate * ds }
-        })
+            changes[i] =
+                if i < PHI { rate.mul_add(ds, self.gradients[i].dot(shift)) } else { rate * ds };
+        }
+        changes
     }
 }

@@ -1,20 +1,21 @@
 //! Routing and fitting batches on a card.
 
 use std::marker::PhantomData;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use helixfit_core::algebra::Float;
 use helixfit_core::batch::{Array, Attempt, Extent, GROUP, Lists, Stage, Tables, Work};
-use helixfit_core::fit::Plan;
+use helixfit_core::fit::{Plan, Scope};
 use helixfit_core::profile::Profile;
 
 use super::allowance::share;
+use super::resident::Resident;
 use super::{Kernel, Launch, Region, Workspace};
 use crate::{Card, CudaError, kernels};
 
 /// The arrays of a batch.
-const BATCH: [Array; 3] = [Array::Readings, Array::Sensors, Array::Seeds];
+const BATCH: [Array; 4] = [Array::Readings, Array::Sensors, Array::Seeds, Array::Details];
 
 /// A session's share of the card's memory goes in so many parts to the results, to scratch, and to
 /// the batch and the slack with which buffers grow.
@@ -23,13 +24,14 @@ const PARTS: usize = 3;
 /// The kernels for one profile and one detector. Any number of threads may use them at once, each
 /// through a [`CudaSession`].
 pub struct CudaFit<F> {
-    /// Holds the geometry, in this region.
-    resident: (Mutex<Workspace>, Region),
+    geometry: Resident,
+    map: Arc<Resident>,
     profile: Profile,
+    /// That of its attempts, but for their details.
+    scope: Scope,
     format: PhantomData<F>,
-    /// By plan and by stage. Each is compiled when it is first needed.
-    kernels: [[OnceLock<Result<Kernel, CudaError>>; 2]; 3],
-    /// Last, since it must outlive the workspace.
+    /// Without and with details, by plan and by stage. Each is compiled when it is first needed.
+    kernels: [[[OnceLock<Result<Kernel, CudaError>>; 2]; 3]; 2],
     card: Arc<Card>,
 }
 
@@ -86,14 +88,17 @@ impl CudaSession {
 }
 
 impl<F: Float + Pod> CudaFit<F> {
-    /// Copies the geometry to the card.
-    pub fn new(card: &Arc<Card>, profile: &Profile, tables: &Tables<F>) -> Result<Self, CudaError> {
-        card.make_current()?;
-        let mut workspace = Workspace::new()?;
-        let ([geometry], []) = workspace.fill([cast_slice(tables.geometry.as_flattened())], [])?;
-        workspace.wait()?;
+    /// Copies the geometry and the field map to the card.
+    pub fn new(
+        card: &Arc<Card>,
+        profile: &Profile,
+        scope: Scope,
+        tables: &Tables<F>,
+    ) -> Result<Self, CudaError> {
         Ok(Self {
-            resident: (workspace.into(), geometry),
+            geometry: Resident::new(card, &tables.geometry)?,
+            map: Resident::of_map(card, tables)?,
+            scope,
             profile: *profile,
             format: PhantomData,
             kernels: Default::default(),
@@ -106,20 +111,23 @@ impl<F: Float + Pod> CudaFit<F> {
     /// # Safety
     ///
     /// `ptx` must be built from [`kernels::fit_with_library`] for this format, profile and plan.
+    /// That is for a uniform field, without time.
     #[allow(unsafe_code)]
     pub unsafe fn adopt(&mut self, plan: Plan, ptx: &str) -> Result<(), CudaError> {
         let program = kernels::fit_with_library::<F>(&self.profile, plan);
         let kernel = Kernel::from_ptx(&self.card, &program, ptx)?;
-        self.kernels[plan as usize][Stage::Fit as usize] = Ok(kernel).into();
+        self.kernels[0][plan as usize][Stage::Fit as usize] = Ok(kernel).into();
         Ok(())
     }
 
     /// The compiled kernel of one stage.
-    pub fn kernel(&self, stage: Stage, plan: Plan) -> Result<&Kernel, CudaError> {
+    pub fn kernel(&self, stage: Stage, plan: Plan, details: bool) -> Result<&Kernel, CudaError> {
         // Routing is the same with states as without.
         let plan = if stage == Stage::Route { plan.min(Plan::Thorough) } else { plan };
-        let compile = || Kernel::new(&self.card, &kernels::stage::<F>(stage, &self.profile, plan));
-        self.kernels[plan as usize][stage as usize]
+        let scope = Scope { details, ..self.scope };
+        let compile =
+            || Kernel::new(&self.card, &kernels::stage::<F>(stage, &self.profile, plan, scope));
+        self.kernels[usize::from(details)][plan as usize][stage as usize]
             .get_or_init(compile)
             .as_ref()
             .map_err(Clone::clone)
@@ -158,8 +166,9 @@ impl<F: Float + Pod> CudaFit<F> {
         let stages = &Stage::ALL[usize::from(routed.is_some())..];
         session.slots = 0;
         for &stage in stages {
-            let slots =
-                self.kernel(stage, attempt.plan)?.slots(attempt.groups() as u32, limit as u32);
+            let slots = self
+                .kernel(stage, attempt.plan, attempt.scope.details)?
+                .slots(attempt.groups() as u32, limit as u32);
             session.slots = session.slots.max(slots);
         }
 
@@ -180,7 +189,7 @@ impl<F: Float + Pod> CudaFit<F> {
             sized.map(|(array, rows)| (array, rows * size_of::<[F; 4]>())).unzip();
         let regions = session.attempt.lay_out(&inputs, &sizes)?;
         session.note(copied.into_iter().chain(others), regions);
-        session.note([Array::Geometry], vec![self.resident.1]);
+        session.note([Array::Geometry, Array::Nodes], vec![self.geometry.region, self.map.region]);
         session.batch.wait()
     }
 
@@ -189,7 +198,8 @@ impl<F: Float + Pod> CudaFit<F> {
     /// # Safety
     ///
     /// `session` must have loaded a batch, and have been prepared by this fit for the attempt of
-    /// `work`. The entries must be those of the loaded batch, and its addresses those of this geometry.
+    /// `work`. The entries must be those of the loaded batch, its addresses those of this geometry, and
+    /// its scope and its tables this fit's.
     /// The fit must follow routing, or be given routing's results for this attempt.
     #[allow(unsafe_code)]
     pub unsafe fn start(
@@ -202,8 +212,10 @@ impl<F: Float + Pod> CudaFit<F> {
         if work.attempt.entries.is_empty() {
             return Ok(());
         }
-        let (kernel, items) =
-            (self.kernel(stage, work.attempt.plan)?, work.attempt.groups() as u32);
+        let (kernel, items) = (
+            self.kernel(stage, work.attempt.plan, work.attempt.scope.details)?,
+            work.attempt.groups() as u32,
+        );
         let launch = Launch {
             items,
             slots: kernel.slots(items, session.slots),
@@ -218,7 +230,7 @@ impl<F: Float + Pod> CudaFit<F> {
 
 impl<F> Drop for CudaFit<F> {
     fn drop(&mut self) {
-        // The workspace is freed through whichever context is this thread's.
+        // The kernels are freed through whichever context is this thread's.
         let _ = self.card.make_current();
     }
 }

@@ -4,6 +4,7 @@ mod allowance;
 mod fit;
 mod function;
 mod kernel;
+mod resident;
 mod stopwatch;
 mod workspace;
 

@@ -99,6 +99,13 @@ impl Workspace {
         Ok(self.stream.synchronize()?)
     }
 
+    /// The same, and gives the host's copy back.
+    pub fn unpin(&mut self) -> Result<(), CudaError> {
+        self.wait()?;
+        self.pinned = LockedBuffer::new(&0, 0)?;
+        Ok(())
+    }
+
     /// Waits for the stream, and copies `region` into `to`, which has its size.
     pub fn fetch<T: Pod>(&mut self, region: Region, to: &mut [T]) -> Result<(), CudaError> {
         bytemuck::cast_slice_mut(to).copy_from_slice(self.download(&[region])?[0]);

@@ -12,8 +12,14 @@ use super::{Error, json};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Conditions {
-    /// The uniform magnetic field, in tesla.
+    /// The uniform magnetic field in tesla, or a typical one of the map.
     pub field: [f64; 3],
+    /// Whether the field is a map, which lies beside the events.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_field_map: bool,
+    /// The PDG's code of the particles, unless they are muons or a decay's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub particle: Option<i32>,
     /// What the tracks come from, if they are pairs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub decay: Option<Decay>,
@@ -29,12 +35,16 @@ struct Versioned<T> {
 impl Conditions {
     /// Those of a uniform field, in tesla.
     pub fn new(field: [f64; 3]) -> Self {
-        Self { field, decay: None }
+        Self { field, has_field_map: false, particle: None, decay: None }
     }
 
     /// The name of the file, in the folder of the events.
     pub const FILE_NAME: &str = "conditions.json";
-    const FORMAT: u32 = 1;
+    /// That of a folder which a reader of format 1 would fit wrongly. Others keep format 1.
+    const FORMAT: u32 = 2;
+
+    /// The name of the field map that the simulator writes beside them.
+    pub(super) const FIELD_MAP: &str = "field-map.txt.gz";
 
     /// The name of the detector that the simulator writes beside them.
     pub(super) const DETECTOR: &str = "detector.json.gz";
@@ -47,7 +57,8 @@ impl Conditions {
     }
 
     pub(super) fn write(&self, mut out: impl Write) -> io::Result<()> {
-        serde_json::to_writer(&mut out, &Versioned { format: Self::FORMAT, content: self })?;
+        let format = if self.has_field_map || self.particle.is_some() { Self::FORMAT } else { 1 };
+        serde_json::to_writer(&mut out, &Versioned { format, content: self })?;
         writeln!(out)
     }
 

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use super::events::{self, Catalogue, SeedSource, SeedTable};
 use super::geometry::{self, Geometry};
-use super::{Conditions, Error, Event};
+use super::{Conditions, Error, Event, FieldSource};
 use helixfit_model::detector::Detector;
+use helixfit_model::field::FieldMap;
 use helixfit_model::tracks::Tracks;
 
 /// Where the input is.
@@ -32,6 +33,20 @@ pub struct Source {
     pub true_hits: bool,
     /// Whether the fit will use the material, as by default. If not, no note says that some is missing.
     pub uses_material: bool,
+    /// Whether the times of measurements, seeds and particles are read.
+    pub time: bool,
+    /// What gives each track a mass and a charge of its own. By default nothing does.
+    pub particles_from: Option<ParticlesFrom>,
+}
+
+/// What says which particle a track is fitted as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ParticlesFrom {
+    /// Its simulated particle.
+    Truth,
+    /// The column `pdg` of its measurements.
+    Column,
 }
 
 /// What groups the measurements into tracks.
@@ -64,6 +79,8 @@ impl Source {
             tracks_from: None,
             true_hits: true,
             uses_material: true,
+            time: false,
+            particles_from: None,
         }
     }
 
@@ -80,7 +97,9 @@ impl Source {
     /// The files that reading it may need, as far as they can be found.
     pub fn files(&self) -> Vec<PathBuf> {
         let mut files = Catalogue::tables(&self.folder);
-        files.extend(Some(self.folder.join(Conditions::FILE_NAME)).filter(|path| path.exists()));
+        let recorded =
+            [Conditions::FILE_NAME, Conditions::FIELD_MAP].map(|it| self.folder.join(it));
+        files.extend(recorded.into_iter().filter(|path| path.exists()));
         if let Ok(detector) = self.detector_path() {
             files.extend(geometry::detector_files(&detector, &self.material_files()));
         }
@@ -111,7 +130,7 @@ pub struct Dataset {
     numbers: Vec<u64>,
     geometry: Geometry,
     seeds: Option<SeedTable>,
-    true_hits: bool,
+    source: Source,
     recorded: Option<Conditions>,
     notes: Vec<String>,
 }
@@ -133,12 +152,11 @@ impl Dataset {
         if source.uses_material {
             notes.append(&mut geometry.material_notes);
         }
-        let (numbers, true_hits) = (catalogue.numbers(), source.true_hits);
-        let open = |seeds| {
-            SeedTable::open(seeds, &numbers, catalogue.tracks_from(), source.beam_line, &mut notes)
-        };
+        let numbers = catalogue.numbers();
+        let open =
+            |seeds| SeedTable::open(seeds, &numbers, catalogue.tracks_from(), source, &mut notes);
         let seeds = seeds.map(open).transpose()?;
-        Ok(Self { numbers, catalogue, geometry, seeds, true_hits, recorded, notes })
+        Ok(Self { numbers, catalogue, geometry, seeds, source: source.clone(), recorded, notes })
     }
 
     /// The detector.
@@ -149,6 +167,14 @@ impl Dataset {
     /// What our simulator recorded beside these events, if they are its own.
     pub fn recorded(&self) -> Option<&Conditions> {
         self.recorded.as_ref()
+    }
+
+    /// Reads the field map that it recorded there, if it used one.
+    pub fn recorded_field_map(&self) -> Result<Option<FieldMap>, Error> {
+        let packed = self.source.folder.join(Conditions::FIELD_MAP);
+        let unpacked = Some(packed.with_extension("")).filter(|it| it.exists() && !packed.exists());
+        let read = || Ok(FieldSource::new(unpacked.unwrap_or(packed)).read()?.0);
+        self.recorded.as_ref().is_some_and(|it| it.has_field_map).then(read).transpose()
     }
 
     /// What groups the measurements into tracks, with the default resolved.
@@ -169,7 +195,7 @@ impl Dataset {
     /// Reads one event into columns.
     pub fn read_columns(&self, number: u64) -> Result<Event<Tracks>, Error> {
         let files = self.catalogue.files(number)?;
-        events::read(number, files, &self.geometry, self.seeds.as_ref(), self.true_hits)
+        events::read(number, files, &self.geometry, self.seeds.as_ref(), &self.source)
     }
 
     /// Reads one event, with each track by itself.

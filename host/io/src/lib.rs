@@ -15,11 +15,12 @@
 //! know of fitting, of backends or of the command line's flags.
 //!
 //! Every file passes through the same layers: `text` unpacks and decodes it, `table` or `json`
-//! takes it apart, and `geometry` and `events` give it meaning. `docs/formats.md` has the formats.
+//! takes it apart, and `geometry`, `field` and `events` give it meaning. `docs/formats.md` has the formats.
 
 mod conditions;
 mod dataset;
 mod events;
+mod field;
 mod geometry;
 mod identity;
 pub mod json;
@@ -34,8 +35,9 @@ mod table;
 mod text;
 
 pub use conditions::Conditions;
-pub use dataset::{Dataset, Source, TracksFrom};
+pub use dataset::{Dataset, ParticlesFrom, Source, TracksFrom};
 pub use events::{Census, Event};
+pub use field::{FieldSource, FieldUnits, doubts_about_field};
 pub use geometry::{detector_files, read_detector, read_detector_with};
 pub use helixfit_model::error::FileError as Error;
 pub use helixfit_model::error::Remedy;

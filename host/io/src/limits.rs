@@ -19,6 +19,8 @@ pub const JSON_DEPTH: usize = 64;
 const GZIP_RATIO: u64 = 400;
 /// Bytes that any gzip file may unpack to, however small it is.
 const GZIP_ALLOWANCE: u64 = 32 << 20;
+/// Nodes along one axis of a field map.
+pub const FIELD_AXIS: usize = 1 << 17;
 /// Surfaces in a detector.
 pub const SURFACES: usize = 2_000_000;
 

@@ -9,8 +9,9 @@ use flate2::write::GzEncoder;
 
 use super::events::{EventName, SeedWriter, write_event};
 use super::staging::Staging;
-use super::{Conditions, Error, Remedy, geometry, text};
+use super::{Conditions, Error, Remedy, field, geometry, text};
 use helixfit_model::detector::Detector;
+use helixfit_model::field::FieldMap;
 use helixfit_model::tracks::Tracks;
 
 /// A folder that is being written. Nothing shows until [`Recording::commit`].
@@ -18,6 +19,8 @@ pub struct Recording {
     // Closed before its folder is removed.
     seeds: SeedWriter<File>,
     staging: Staging,
+    /// What an earlier recording left there.
+    earlier: Vec<PathBuf>,
 }
 
 impl Recording {
@@ -26,6 +29,9 @@ impl Recording {
     /// The files in `folder` that a recording there would replace or remove.
     pub fn replaced(folder: &Path) -> Vec<PathBuf> {
         let names = [Conditions::DETECTOR, Self::SEEDS, Conditions::FILE_NAME];
+        let has_map = Conditions::read(folder).ok().flatten().is_some_and(|it| it.has_field_map);
+        let names =
+            Vec::from_iter(names.into_iter().chain(has_map.then_some(Conditions::FIELD_MAP)));
         let mut files = text::list(folder).unwrap_or_default();
         files.retain(|it| {
             EventName::is_simulated(it) || names.iter().any(|name| it.ends_with(name))
@@ -71,7 +77,23 @@ impl Recording {
             SeedWriter::new(create(Self::SEEDS)?)
         };
         let seeds = write().map_err(|cause| Error::writing(folder, &cause))?;
-        Ok(Self { seeds, staging })
+        Ok(Self { seeds, staging, earlier: Self::replaced(folder) })
+    }
+
+    /// Adds the field's `map`. It replaces only a map that the simulator wrote.
+    pub fn add_field_map(&self, folder: &Path, map: &FieldMap) -> Result<(), Error> {
+        let path = folder.join(Conditions::FIELD_MAP);
+        if path.exists() && !self.earlier.contains(&path) {
+            let advice = "the simulator did not write it, so move it away or choose another folder";
+            return Err(Error::new(&path, "this file would be lost").advise(advice));
+        }
+        let write = || -> io::Result<_> {
+            let file = File::create(self.staging.path().join(Conditions::FIELD_MAP))?;
+            let mut packed = BufWriter::new(GzEncoder::new(file, Compression::fast()));
+            field::write(map, &mut packed)?;
+            packed.into_inner()?.finish().map(drop)
+        };
+        write().map_err(|cause| Error::writing(folder, &cause))
     }
 
     /// Adds an event of particles of this mass, from any thread and in any order.
@@ -88,6 +110,8 @@ impl Recording {
     /// Moves every file to its place.
     pub fn commit(self) -> Result<(), Error> {
         drop(self.seeds);
-        self.staging.commit(EventName::is_simulated)
+        let had_map = self.earlier.iter().any(|path| path.ends_with(Conditions::FIELD_MAP));
+        let is_map = |path: &Path| had_map && path.ends_with(Conditions::FIELD_MAP);
+        self.staging.commit(|path| EventName::is_simulated(path) || is_map(path))
     }
 }

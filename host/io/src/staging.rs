@@ -33,7 +33,7 @@ impl Staging {
     }
 
     /// Removes the destination's stale files, and moves the new files there.
-    pub fn commit(self, is_stale: fn(&Path) -> bool) -> Result<(), Error> {
+    pub fn commit(self, is_stale: impl Fn(&Path) -> bool) -> Result<(), Error> {
         for stale in text::list(&self.destination)?.into_iter().filter(|path| is_stale(path)) {
             fs::remove_file(&stale).map_err(|cause| Error::writing(&stale, &cause))?;
         }

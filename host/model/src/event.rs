@@ -5,6 +5,7 @@ use std::fmt;
 use nalgebra::{Vector3, Vector5};
 
 use crate::detector::GeometryId;
+use crate::particle::Hypothesis;
 
 /// The name of a track within its event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -40,8 +41,14 @@ pub struct Track {
     pub ordered: bool,
     /// The prior of the fit. Without one, the track is seeded from its measurements.
     pub seed: Option<Seed>,
+    /// The time at the seed. It counts only if no time is measured.
+    pub seed_time: Option<Coordinate>,
+    /// The particle to fit it as, in place of that of the options.
+    pub hypothesis: Option<Hypothesis>,
     /// The simulated particle, where it is known.
     pub truth: Option<Particle>,
+    /// The time at which that started.
+    pub true_time: Option<f64>,
 }
 
 impl Track {
@@ -52,11 +59,21 @@ impl Track {
 
     /// The same with any kind of id.
     pub fn named(event: u64, id: TrackId, measurements: Vec<Measurement>) -> Self {
-        Self { event, id, measurements, ordered: false, seed: None, truth: None }
+        Self {
+            event,
+            id,
+            measurements,
+            ordered: false,
+            seed: None,
+            seed_time: None,
+            hypothesis: None,
+            truth: None,
+            true_time: None,
+        }
     }
 }
 
-/// One or two local coordinates, measured on a surface and uncorrelated.
+/// One or two local coordinates, measured on a surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Measurement {
@@ -66,6 +83,10 @@ pub struct Measurement {
     pub surface: GeometryId,
     /// loc0 and loc1, each where it was measured.
     pub coordinates: [Option<Coordinate>; 2],
+    /// The covariance of the two. It is 0 but for a strip that is turned against the surface's axes.
+    pub covariance: f64,
+    /// When the particle crossed, in mm of light's path.
+    pub time: Option<Coordinate>,
     /// Where the track's particle really crossed, if that is known.
     pub truth: Option<Hit>,
 }
@@ -73,7 +94,17 @@ pub struct Measurement {
 impl Measurement {
     /// Whichever local `coordinates` were measured: a strip has one.
     pub fn new(id: u64, surface: GeometryId, coordinates: [Option<Coordinate>; 2]) -> Self {
-        Self { id, surface, coordinates, truth: None }
+        Self { id, surface, coordinates, covariance: 0.0, time: None, truth: None }
+    }
+
+    /// The same measurement, with the covariance of its two coordinates.
+    pub fn with_covariance(self, covariance: f64) -> Self {
+        Self { covariance, ..self }
+    }
+
+    /// The same measurement with a time and its uncertainty, in mm of light's path.
+    pub fn with_time(self, time: f64, sigma: f64) -> Self {
+        Self { time: Some(Coordinate { value: time, variance: sigma * sigma }), ..self }
     }
 
     /// The same measurement, with where the particle really crossed.
@@ -89,7 +120,7 @@ impl Measurement {
     }
 }
 
-/// A measured local coordinate.
+/// A measured local coordinate, or a time.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Coordinate {
     /// In mm, or in radians for a disc's azimuth.

@@ -1,10 +1,16 @@
 //! The result of fitting one track.
 
 pub use helixfit_core::fit::{Role, Status};
-use nalgebra::{Matrix5, Vector5};
+use nalgebra::{Matrix5, Vector5, Vector6};
 
 use crate::detector::GeometryId;
 use crate::event::TrackId;
+
+/// The names of the five bound parameters, and of the time.
+pub const PARAMETERS: [&str; 6] = ["loc0", "loc1", "phi", "theta", "qop", "time"];
+
+/// Where the time stands among them.
+pub const TIME: usize = 5;
 
 /// What became of one track.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,6 +45,10 @@ pub struct Solution {
     pub first_surface: GeometryId,
     /// The smoothed state there, before its material.
     pub first: State,
+    /// Its times, if the options ask for them and it has any.
+    pub times: Option<Box<Times>>,
+    /// The size of the charge that it was fitted with, in elementary charges.
+    pub charge: f32,
     /// The sum of the filter's increments.
     pub chi2: f64,
     /// The coordinates used, less the parameters fitted.
@@ -68,7 +78,36 @@ impl Solution {
 
     /// The transverse momentum at the perigee, in GeV.
     pub fn pt(&self) -> f64 {
-        (self.perigee[3].sin() / self.perigee[4]).abs()
+        (self.perigee[3].sin() / self.perigee[4]).abs() * f64::from(self.charge)
+    }
+}
+
+/// The sixth parameter of a fit, in mm of light's path. One picosecond is 0.2998 mm.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Times {
+    /// At the perigee, or NaN if there is none.
+    pub perigee: f64,
+    /// Its covariance with the five other parameters there, and then its variance.
+    pub covariance: Vector6<f64>,
+    /// On the first measured surface.
+    pub first: f64,
+    /// The variance of that.
+    pub first_variance: f64,
+}
+
+impl Times {
+    /// Picoseconds in one mm of light's path.
+    pub const PS_PER_MM: f64 = 1.0 / 0.299_792_458;
+
+    /// From the time at the perigee with its `covariance`, and the `first` with its variance.
+    pub fn new(perigee: f64, covariance: Vector6<f64>, [first, first_variance]: [f64; 2]) -> Self {
+        Self { perigee, covariance, first, first_variance }
+    }
+
+    /// The uncertainty of the time at the perigee.
+    pub fn sigma(&self) -> f64 {
+        self.covariance[5].sqrt()
     }
 }
 

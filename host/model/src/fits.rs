@@ -5,7 +5,7 @@ use nalgebra::{Matrix5, Vector5};
 
 use crate::detector::GeometryId;
 use crate::event::TrackId;
-use crate::fit::{Crossing, Fit, Solution, State};
+use crate::fit::{Crossing, Fit, Solution, State, Times};
 
 /// Declares each column once, with its type and what a track without a fit has in it.
 macro_rules! columns {
@@ -81,6 +81,10 @@ columns! {
     first_surface: GeometryId = GeometryId(0),
     /// The smoothed state there, before its material.
     first: State = State { parameters: UNKNOWN, variances: UNKNOWN },
+    /// Its times, if the options ask for them and it has any.
+    times: Option<Box<Times>> = None,
+    /// The size of the charge that it was fitted with, in elementary charges.
+    charge: f32 = 1.0,
     /// The sum of the filter's increments.
     chi2: f64 = f64::NAN,
     /// The coordinates used, less the parameters fitted.
@@ -134,6 +138,8 @@ impl Fits {
             covariance: Matrix5::from_fn(|i, j| self.covariance[row][triangle_position(i, j)]),
             first_surface: self.first_surface[row],
             first: self.first[row],
+            times: self.times[row].clone(),
+            charge: self.charge[row],
             chi2: self.chi2[row],
             ndf: self.ndf[row],
             outliers: self.outliers[row],
@@ -171,6 +177,7 @@ impl Fits {
         }
         self.perigee[row] = solution.perigee;
         (self.first_surface[row], self.first[row]) = (solution.first_surface, solution.first);
+        (self.times[row], self.charge[row]) = (solution.times.clone(), solution.charge);
         (self.chi2[row], self.ndf[row]) = (solution.chi2, solution.ndf);
         (self.outliers[row], self.repairs[row]) = (solution.outliers, solution.repairs);
         (self.holes[row], self.route[row]) = (solution.holes, solution.route);

@@ -4,13 +4,15 @@ use helixfit_core::fit::MAX_PASSES;
 use nalgebra::Vector3;
 
 use crate::error::OutOfRange;
+pub use crate::field::{FieldAxis, FieldMap, InvalidFieldMap};
+pub use crate::particle::Hypothesis;
 
-/// The particle that a track is taken to be. Each has unit charge.
+/// The usual particles that a track is taken to be. A [`Hypothesis`] can be any other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Species {
-    /// The fit has no bremsstrahlung, so it is a poor one for electrons.
+    /// It radiates only with [`Options::bremsstrahlung`].
     Electron,
     #[default]
     Muon,
@@ -47,10 +49,18 @@ impl Species {
 pub struct Options {
     /// The uniform magnetic field, in tesla. By default 2 T along z.
     pub field: [f64; 3],
+    /// A map that takes the place of the uniform field.
+    pub field_map: Option<FieldMap>,
     /// Whether tracks scatter and lose energy.
     pub material: bool,
-    /// The mass hypothesis.
+    /// The particle of the tracks that have no hypothesis of their own.
     pub particle: Species,
+    /// Any other particle in its place.
+    pub hypothesis: Option<Hypothesis>,
+    /// Whether electrons radiate, by the mean and the variance of Bethe and Heitler's distribution.
+    pub bremsstrahlung: bool,
+    /// Whether time is fitted, as a sixth parameter.
+    pub time: bool,
     /// The momentum in GeV that is assumed where the field does not measure it.
     pub momentum: f64,
     /// What the variances of a track's own seed are multiplied by.
@@ -69,8 +79,12 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             field: [0.0, 0.0, 2.0],
+            field_map: None,
             material: true,
             particle: Species::Muon,
+            hypothesis: None,
+            bremsstrahlung: false,
+            time: false,
             momentum: 1.0,
             inflate: 1.0,
             passes: 1,
@@ -94,7 +108,12 @@ impl Options {
 
     /// Whether there is a field to measure q/p.
     pub fn has_field(&self) -> bool {
-        self.field != [0.0; 3]
+        self.field_map.as_ref().map_or(self.field != [0.0; 3], |map| map.strongest() > 0.0)
+    }
+
+    /// The particle of the tracks that have no hypothesis of their own.
+    pub fn assumed(&self) -> Hypothesis {
+        self.hypothesis.unwrap_or(self.particle.into())
     }
 
     /// The point of the beam line at z = 0.
@@ -102,7 +121,7 @@ impl Options {
         Vector3::new(self.beam_line[0], self.beam_line[1], 0.0)
     }
 
-    /// The number of parameters that measurements determine.
+    /// The number of parameters that measured positions determine.
     pub fn fitted_parameters(&self) -> usize {
         if self.has_field() { 5 } else { 4 }
     }
@@ -116,6 +135,8 @@ impl Options {
         };
         self.field.iter().try_for_each(|&tesla| within("the field in tesla", tesla, -1e3, 1e3))?;
         self.beam_line.iter().try_for_each(|&mm| within("the beam line in mm", mm, -1e5, 1e5))?;
+        within("the mass in GeV", self.assumed().mass, 0.0, 1e3)?;
+        within("the particle's charge", self.assumed().charge, 1e-3, 1e3)?;
         within("momentum", self.momentum, 0.01, 1e6)?;
         within("inflate", self.inflate, 1e-12, 1e12)?;
         within("passes", self.passes.into(), 1.0, MAX_PASSES.into())?;

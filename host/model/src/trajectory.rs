@@ -1,19 +1,25 @@
-//! The helix and the material of the fit, in `f64` and nalgebra's types, for the simulator and the
+//! The trajectories and the material of the fit, in `f64` and nalgebra's types, for the simulator and the
 //! studies. It gives the same bits on every machine.
 
 use helixfit_core::algebra::{Algebra, Portable, Real, Record};
+use helixfit_core::batch::MapRows;
+use helixfit_core::field::{self, Field, TESLA};
 use helixfit_core::material::{self, Sense};
 use helixfit_core::math::Math;
 use helixfit_core::profile::Profile;
-use helixfit_core::stepper::{self, Curve, Field, Goal};
+use helixfit_core::stepper::{self, Curve, Goal, Ray};
 use helixfit_core::surface::{self, Kind};
 use helixfit_core::transport::{Departure, transport};
 use helixfit_core::{linear, parameters};
 use nalgebra::{Matrix5, Vector3, Vector5};
 
 use crate::detector::{Shape, Slab, Surface};
+use crate::field::FieldMap;
+use crate::options::Options;
+use crate::particle::Hypothesis;
 
-const MATH: Math<'static, Portable> = Math { algebra: Portable::NEW, profile: &Profile::EXACT };
+pub(crate) const MATH: Math<'static, Portable> =
+    Math { algebra: Portable::NEW, profile: &Profile::EXACT };
 
 fn real(x: f64) -> Real<Portable> {
     Portable::of(x)
@@ -24,7 +30,7 @@ pub fn to_core(v: &Vector3<f64>) -> linear::Vector3<Portable> {
     linear::Vector3 { x: real(v.x), y: real(v.y), z: real(v.z) }
 }
 
-fn from_core(v: linear::Vector3<Portable>) -> Vector3<f64> {
+pub(crate) fn from_core(v: linear::Vector3<Portable>) -> Vector3<f64> {
     Vector3::new(v.x.value(), v.y.value(), v.z.value())
 }
 
@@ -90,7 +96,7 @@ impl Frame {
             MATH.algebra.mask(true),
         );
         let goal = Goal { surface: &to.0, path: real(guess), active: all };
-        let arrival = transport(MATH, &magnet.0, &from, goal, all);
+        let arrival = transport(MATH, &magnet.to_core(), &from, goal, all);
         let jacobian = arrival.jacobian.dense();
         let jacobian = Matrix5::from_fn(|i, j| jacobian[i][j].value());
         arrival.arrived.flag().then(|| (parameters_from_core(&arrival.parameters), jacobian))
@@ -112,30 +118,65 @@ impl Frame {
     }
 }
 
-/// A uniform magnetic field.
+/// A magnetic field, uniform or from a map.
 #[derive(Clone, Copy)]
-pub struct Magnet(pub Field<Portable>);
+pub struct Magnet<'m> {
+    uniform: Field<Portable>,
+    map: Option<&'m FieldMap>,
+}
 
-impl Magnet {
-    /// The field with these components in tesla.
+impl<'m> Magnet<'m> {
+    /// The uniform field with these components in tesla.
     pub fn new(tesla: [f64; 3]) -> Self {
-        Self(Field::from_tesla(MATH.algebra, tesla))
+        Self { uniform: Field::from_tesla(MATH.algebra, tesla), map: None }
     }
 
-    /// A unit vector along it.
+    /// The same, unless there is a `map`.
+    pub fn unless_mapped(tesla: [f64; 3], map: Option<&'m FieldMap>) -> Self {
+        Self { map, ..Self::new(map.map_or(tesla, |map| map.main().into())) }
+    }
+
+    /// That of a fit.
+    pub fn of(options: &'m Options) -> Self {
+        Self::unless_mapped(options.field, options.field_map.as_ref())
+    }
+
+    /// Its map, if it has one.
+    pub fn map(&self) -> Option<&'m FieldMap> {
+        self.map
+    }
+
+    /// It as the core's `f64` algebra reads it.
+    pub fn to_core(&self) -> field::Magnet<Portable, MapRows<'m>> {
+        self.map.map_or(field::Magnet::uniform(self.uniform, MapRows::NONE), FieldMap::magnet)
+    }
+
+    /// A unit vector along it, or along the main field of its map.
     pub fn axis(&self) -> Vector3<f64> {
-        from_core(self.0.axis)
+        from_core(self.uniform.axis)
     }
 
-    /// The curvature in 1/mm that it gives a unit charge of 1 GeV.
-    pub fn strength(&self) -> f64 {
-        self.0.strength.value()
+    /// The curvature in 1/mm that it gives a unit charge of 1 GeV at `position`.
+    #[inline]
+    pub fn strength(&self, position: &Vector3<f64>) -> f64 {
+        let Some(map) = self.map else { return self.uniform.strength.value() };
+        map.at((*position).into()).map_or(0.0, |field| Vector3::from(field).norm() * TESLA)
+    }
+
+    /// The greatest [`Self::strength`] that it has anywhere.
+    pub fn strongest(&self) -> f64 {
+        self.map.map_or(self.uniform.strength.value(), |map| map.strongest() * TESLA)
+    }
+
+    /// Whether it is known at `position`.
+    pub fn covers(&self, position: &Vector3<f64>) -> bool {
+        self.map.is_none_or(|map| map.at((*position).into()).is_some())
     }
 }
 
-/// A particle of unit charge at one point of its flight.
+/// A charged particle at one point of its flight. In a uniform field that is a helix.
 #[derive(Clone, Copy)]
-pub struct Helix {
+pub struct Helix<'m> {
     /// In mm.
     pub position: Vector3<f64>,
     /// A unit vector.
@@ -143,7 +184,7 @@ pub struct Helix {
     /// In 1/GeV.
     pub qop: f64,
     /// The field that it flies in.
-    pub magnet: Magnet,
+    pub magnet: Magnet<'m>,
 }
 
 /// What a slab does to a particle.
@@ -155,11 +196,13 @@ pub struct Effects {
     pub qop: f64,
     /// The width of q/p from straggling.
     pub sigma_qop: f64,
+    /// The path through it, in radiation lengths.
+    pub x_over_x0: f64,
 }
 
-impl Helix {
+impl<'m> Helix<'m> {
     /// The track with these bound parameters on `frame`.
-    pub fn from_bound(frame: &Frame, parameters: &Vector5<f64>, magnet: Magnet) -> Self {
+    pub fn from_bound(frame: &Frame, parameters: &Vector5<f64>, magnet: Magnet<'m>) -> Self {
         let departure = Departure::new(MATH, &frame.0, parameters_to_core(parameters));
         let direction = from_core(departure.direction.tangent());
         Self { position: from_core(departure.position), direction, qop: parameters[4], magnet }
@@ -172,27 +215,22 @@ impl Helix {
         Vector5::new(loc0, loc1, phi, theta, self.qop)
     }
 
-    fn curve(&self) -> stepper::Helix<'static, Portable> {
-        let (position, tangent) = (to_core(&self.position), to_core(&self.direction));
-        stepper::Helix::new(MATH, &self.magnet.0, position, tangent, real(self.qop))
-    }
-
     /// The same particle after a path `s` through vacuum.
     pub fn at(&self, s: f64) -> Self {
-        let point = self.curve().at(real(s));
+        let point = Curve::at(self, real(s));
         Self { position: from_core(point.position), direction: from_core(point.tangent), ..*self }
     }
 
     /// The angle that it turns about the field in a mm, without sign.
     pub fn turn_rate(&self) -> f64 {
-        (self.qop * self.magnet.strength()).abs()
+        (self.qop * self.magnet.strength(&self.position)).abs()
     }
 
     /// The path to the crossing of `frame` that is nearest to `guess`, if there is one within a
     /// quarter turn of it.
     pub fn path_to(&self, frame: &Frame, guess: f64) -> Option<f64> {
         let goal = Goal { surface: &frame.0, path: real(guess), active: MATH.algebra.mask(true) };
-        let (path, arrived) = stepper::cross(MATH, &self.curve(), goal);
+        let (path, arrived) = stepper::cross(MATH, self, goal);
         arrived.flag().then_some(path.value())
     }
 
@@ -216,20 +254,27 @@ impl Helix {
         self.arc_length(&chord).copysign(chord.dot(&self.direction))
     }
 
-    /// Its bound parameters at the closest approach to the line along z through `centre`.
-    pub fn perigee(&self, centre: &Vector3<f64>) -> Option<Vector5<f64>> {
+    /// The path to its closest approach to the line along z through `centre`, and its bound parameters
+    /// there.
+    pub fn perigee(&self, centre: &Vector3<f64>) -> Option<(f64, Vector5<f64>)> {
         let frame = Frame::perigee(centre);
-        self.path_to(&frame, 0.0).map(|path| self.at(path).bound(&frame))
+        self.path_to(&frame, 0.0).map(|path| (path, self.at(path).bound(&frame)))
     }
 
-    /// What `slab` on `frame` does to a particle of this mass in GeV, or nothing if it stops there.
-    pub fn effects(&self, frame: &Frame, slab: &Slab, mass: f64) -> Option<Effects> {
+    /// The time that this `particle` takes for a mm, in mm of light's path.
+    pub fn slowness(&self, particle: &Hypothesis) -> f64 {
+        libm::hypot(1.0, particle.mass * self.qop / particle.charge)
+    }
+
+    /// What `slab` on `frame` does to this `particle` but for radiation, or nothing if it stops there.
+    pub fn effects(&self, frame: &Frame, slab: &Slab, particle: &Hypothesis) -> Option<Effects> {
         let track = Departure::new(MATH, &frame.0, parameters_to_core(&self.bound(frame)));
+        let slab = slab_to_core(slab);
         let passage = material::cross(
             MATH,
             &frame.0,
-            &slab_to_core(slab),
-            real(mass),
+            &slab,
+            &particle.to_core(false),
             &track,
             Sense::Forward,
         );
@@ -237,7 +282,25 @@ impl Helix {
             theta0: passage.noise.theta.value().sqrt(),
             qop: passage.qop.value(),
             sigma_qop: passage.noise.qop.value().sqrt(),
+            x_over_x0: (slab.x_over_x0 * material::depth(MATH, &frame.0, &track)).value(),
         })
+    }
+}
+
+impl Curve<Portable> for Helix<'_> {
+    #[inline]
+    fn at(&self, s: Real<Portable>) -> surface::Point<Portable> {
+        let (position, tangent, qop) =
+            (to_core(&self.position), to_core(&self.direction), real(self.qop));
+        match self.magnet.map {
+            None => stepper::Helix::new(MATH, &self.magnet.uniform, position, tangent, qop).at(s),
+            Some(map) => Ray::new(MATH, &map.magnet(), position, tangent, qop).finely().at(s),
+        }
+    }
+
+    #[inline]
+    fn turn_rate(&self) -> Real<Portable> {
+        real(Helix::turn_rate(self))
     }
 }
 

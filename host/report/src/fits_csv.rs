@@ -3,12 +3,16 @@
 use std::io::{self, Write};
 
 use helixfit_core::parameters::NAMES;
-use helixfit_model::fit::{State, Status};
+use helixfit_model::fit::{PARAMETERS, State, Status};
 use helixfit_model::fits::Fits;
 use rayon::prelude::*;
 
 /// Writes `FITS.csv`: one row for each track.
-pub struct FitsCsv;
+#[derive(Clone, Copy, Default)]
+pub struct FitsCsv {
+    /// Whether the rows end with the times.
+    pub time: bool,
+}
 
 /// Writes `STATES.csv`: one row for each surface of each fitted track.
 pub struct StatesCsv;
@@ -98,26 +102,32 @@ fn state_columns(prefix: &str) -> impl Iterator<Item = String> {
 
 impl FitsCsv {
     /// Writes the names of the columns.
-    pub fn header(out: &mut dyn Write) -> io::Result<()> {
+    pub fn header(self, out: &mut dyn Write) -> io::Result<()> {
         let track =
             ["event", "particle_id", "status", "n_measurements", "n_outliers", "chi2", "ndf"];
         let covariance =
             (0..5).flat_map(|i| (i..5).map(move |j| format!("cov_{}_{}", NAMES[i], NAMES[j])));
         let perigee = named(NAMES).chain(covariance);
         let first = named(["first_geometry_id"]).chain(state_columns("first_"));
-        write_header(out, named(track).chain(perigee).chain(first).chain(named(["n_holes"])))
+        let times = named(["time"]).chain(PARAMETERS.map(|name| format!("cov_{name}_time")));
+        let times = times.chain(named(["first_time", "first_var_time"])).filter(|_| self.time);
+        write_header(
+            out,
+            named(track).chain(perigee).chain(first).chain(named(["n_holes"])).chain(times),
+        )
     }
 
     /// Writes the rows of `fits`.
-    pub fn rows(out: &mut dyn Write, fits: &Fits) -> io::Result<()> {
+    pub fn rows(self, out: &mut dyn Write, fits: &Fits) -> io::Result<()> {
         const PERIGEE: usize = 5 + 15;
+        let times = if self.time { 1 + 6 + 2 } else { 0 };
         write_rows(out, fits.len(), |row, track| {
             row.whole(fits.event[track])?;
             row.word(&fits.id[track].to_string())?;
             row.word(fits.status[track].name())?;
             row.whole(fits.measurements[track])?;
             if fits.status[track] != Status::Ok {
-                row.empty(3 + PERIGEE + 1 + 10 + 1)?;
+                row.empty(3 + PERIGEE + 1 + 10 + 1 + times)?;
                 return row.end();
             }
             row.whole(fits.outliers[track])?;
@@ -131,6 +141,18 @@ impl FitsCsv {
             row.whole(fits.first_surface[track].0)?;
             row.state(&fits.first[track])?;
             row.whole(fits.holes[track])?;
+            match fits.times[track].as_deref().filter(|_| self.time) {
+                Some(it) if fits.has_perigee(track) => row.numbers(
+                    [&it.perigee]
+                        .into_iter()
+                        .chain(&it.covariance)
+                        .chain([&it.first, &it.first_variance]),
+                )?,
+                Some(it) => {
+                    row.empty(1 + 6).and_then(|()| row.numbers([&it.first, &it.first_variance]))?
+                }
+                None => row.empty(times)?,
+            }
             row.end()
         })
     }

@@ -36,8 +36,9 @@ pub fn fire(decay: Decay, settings: &Settings, random: &mut RandomStream) -> [Pa
         settings.beam.is_some()
             || (pt >= LEAST_PT && momentum.z.abs() <= pt * libm::sinh(settings.eta))
     };
-    let mut tries =
-        std::iter::repeat_with(|| daughters(decay, &gun::fire(settings, random), random));
+    let mut tries = std::iter::repeat_with(|| {
+        daughters(decay, &gun::fire(settings, &decay.daughter().into(), random), random)
+    });
     let accepted = tries.by_ref().take(MOST_TRIES).find(|pair| pair.iter().all(is_accepted));
     accepted.or_else(|| tries.next()).expect("the tries do not end")
 }

@@ -27,7 +27,7 @@ pub struct Intersection<'a> {
     /// The surface's position in the detector.
     pub index: usize,
     pub local: [f64; 2],
-    pub helix: Helix,
+    pub helix: Helix<'a>,
     /// The path to here.
     pub path: f64,
 }
@@ -81,13 +81,13 @@ impl<'a> SurfaceFinder<'a> {
     }
 
     /// The crossing of a surface within its bounds, near the path `guess` and before `limit`.
-    pub fn crossing(
-        &self,
+    pub fn crossing<'s>(
+        &'s self,
         index: usize,
-        helix: &Helix,
+        helix: &Helix<'s>,
         guess: f64,
         limit: f64,
-    ) -> Option<Intersection<'_>> {
+    ) -> Option<Intersection<'s>> {
         let (surface, frame) = (&self.surfaces[index], &self.frames[index]);
         let path =
             helix.path_to(frame, guess).filter(|path| (-COINCIDENT..limit).contains(path))?;

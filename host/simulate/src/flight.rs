@@ -1,6 +1,6 @@
 //! One particle's way from surface to surface.
 
-use std::f64::consts::PI;
+use std::f64::consts::{LN_2, PI};
 
 use foldhash::{HashSet, HashSetExt};
 
@@ -8,6 +8,7 @@ use super::boxes::Tube;
 use super::finder::{Candidate, Intersection, SurfaceFinder};
 use super::gun::perpendiculars;
 use super::random::RandomStream;
+use helixfit_model::particle::Hypothesis;
 use helixfit_model::trajectory::Helix;
 
 /// A looper is given up after turning this far about the field. At π it would turn back inward.
@@ -22,10 +23,14 @@ const SLACK: f64 = 1e-3;
 const MOST_STRIDES: usize = 100_000;
 /// A search that lists more surfaces than this looks less far the next time. This sets only the speed.
 const CROWD: usize = 16;
+/// An electron that radiates down to this momentum has stopped, in GeV.
+const LEAST_MOMENTUM: f64 = 0.01;
 
 pub struct Flight<'a> {
     finder: &'a SurfaceFinder<'a>,
-    helix: Helix,
+    helix: Helix<'a>,
+    /// The path from the last surface, or from the start, to here.
+    leg: f64,
     /// How much further it may turn about the field.
     turn_left: f64,
     stopped: bool,
@@ -37,11 +42,12 @@ pub struct Flight<'a> {
 }
 
 impl<'a> Flight<'a> {
-    pub fn new(finder: &'a SurfaceFinder<'a>, helix: Helix) -> Self {
+    pub fn new(finder: &'a SurfaceFinder<'a>, helix: Helix<'a>) -> Self {
         let (crossed, candidates) = (HashSet::with_capacity(64), Vec::with_capacity(16));
         Self {
             finder,
             helix,
+            leg: 0.0,
             turn_left: MOST_TURN,
             stopped: false,
             crossed,
@@ -52,6 +58,7 @@ impl<'a> Flight<'a> {
 
     /// Flies through vacuum to the next surface, if there is one.
     pub fn advance(&mut self) -> Option<Intersection<'a>> {
+        self.leg = 0.0;
         for _ in 0..MOST_STRIDES {
             if self.stopped || self.turn_left < 1e-9 || self.has_left() {
                 break;
@@ -64,7 +71,10 @@ impl<'a> Flight<'a> {
             let (path, helix) =
                 crossing.map_or((length, end), |crossing| (crossing.path, crossing.helix));
             self.turn_left -= path * helix.turn_rate();
-            self.helix = helix;
+            (self.helix, self.leg) = (helix, self.leg + path);
+            if !helix.magnet.covers(&helix.position) {
+                break;
+            }
             if let Some(crossing) = crossing {
                 self.crossed.insert(crossing.index);
                 return Some(crossing);
@@ -73,11 +83,22 @@ impl<'a> Flight<'a> {
         None
     }
 
+    /// The time that `particle` took from the surface before, in mm of light's path.
+    pub fn time_of_leg(&self, particle: &Hypothesis) -> f64 {
+        self.leg * self.helix.slowness(particle)
+    }
+
     /// Scatters and slows the particle on the surface that it has just reached.
-    pub fn pass_material(&mut self, crossing: &Intersection, mass: f64, random: &mut RandomStream) {
+    pub fn pass_material(
+        &mut self,
+        crossing: &Intersection,
+        particle: &Hypothesis,
+        radiates: bool,
+        random: &mut RandomStream,
+    ) {
         let material = &crossing.surface.material;
         let Some(slab) = material.slab_at(crossing.local) else { return };
-        let Some(effects) = self.helix.effects(crossing.frame, &material.slabs()[slab], mass)
+        let Some(effects) = self.helix.effects(crossing.frame, &material.slabs()[slab], particle)
         else {
             self.stopped = true;
             return;
@@ -89,6 +110,11 @@ impl<'a> Flight<'a> {
         self.helix.qop = effects.qop + effects.sigma_qop * random.normal();
         // Straggling beyond the whole of q/p is a particle at the end of its range.
         self.stopped = !self.helix.qop.is_finite() || self.helix.qop * effects.qop <= 0.0;
+        if radiates && effects.x_over_x0 > 0.0 {
+            // By Bethe and Heitler, the logarithm of the share that it keeps has a gamma distribution.
+            self.helix.qop *= libm::exp(random.gamma(effects.x_over_x0 / LN_2));
+            self.stopped |= self.helix.qop.abs() * LEAST_MOMENTUM > 1.0;
+        }
     }
 
     /// Whether it is outside the detector's box and heading away.
@@ -102,12 +128,16 @@ impl<'a> Flight<'a> {
 
     /// The length of the next stride, and a bound on its sagitta.
     fn stride(&self) -> (f64, f64) {
-        let (extent, turn_rate) = (self.finder.extent(), self.helix.turn_rate());
-        let curvature = turn_rate * self.helix.direction.cross(&self.helix.magnet.axis()).norm();
+        let (extent, Helix { direction, qop, magnet, .. }) = (self.finder.extent(), self.helix);
+        let turn_rate = (qop * magnet.strongest()).abs();
+        let across =
+            if magnet.map().is_some() { 1.0 } else { direction.cross(&magnet.axis()).norm() };
+        let curvature = turn_rate * across;
         let length = (LONGEST_STRIDE * (extent.high - extent.low).norm())
             .max(1.0)
             .min((8.0 * SAGITTA / curvature).sqrt())
-            .min(self.turn_left.min(0.5) / turn_rate);
+            .min(0.5 / turn_rate)
+            .min(self.turn_left / self.helix.turn_rate());
         (length, curvature * length * length / 8.0)
     }
 

@@ -1,4 +1,4 @@
-//! Where a muon starts, and with what momentum.
+//! Where a particle starts, and with what momentum.
 
 use std::f64::consts::PI;
 
@@ -8,12 +8,10 @@ use super::Settings;
 use super::random::RandomStream;
 use super::readout::recorded;
 use helixfit_model::event::Particle;
+use helixfit_model::particle::Hypothesis;
 use helixfit_model::trajectory::{Helix, Magnet};
 
-/// The PDG's code of μ⁻.
-const MUON: i32 = 13;
-
-pub fn fire(settings: &Settings, random: &mut RandomStream) -> Particle {
+pub fn fire(settings: &Settings, kind: &Hypothesis, random: &mut RandomStream) -> Particle {
     let Settings { pt: [low, high], eta, beam, vertex, vertex_spread, .. } = *settings;
     let pt = low * libm::exp(random.uniform(0.0, libm::log(high / low)));
     let momentum = match beam {
@@ -29,12 +27,17 @@ pub fn fire(settings: &Settings, random: &mut RandomStream) -> Particle {
     };
     let vertex =
         Vector3::from(vertex) + Vector3::from(vertex_spread.map(|sigma| sigma * random.normal()));
-    let (pdg, charge) = if random.uniform(0.0, 1.0) < 0.5 { (MUON, -1.0) } else { (-MUON, 1.0) };
-    Particle { pdg, vertex: vertex.map(recorded), momentum: momentum.map(recorded), charge }
+    let charge = if random.uniform(0.0, 1.0) < 0.5 { -kind.charge } else { kind.charge };
+    Particle {
+        pdg: kind.signed_pdg(charge),
+        vertex: vertex.map(recorded),
+        momentum: momentum.map(recorded),
+        charge,
+    }
 }
 
 /// The path that a particle sets out on.
-pub fn helix(particle: &Particle, magnet: Magnet) -> Helix {
+pub fn helix<'m>(particle: &Particle, magnet: Magnet<'m>) -> Helix<'m> {
     let p = particle.momentum.norm();
     Helix {
         position: particle.vertex,

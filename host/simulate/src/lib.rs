@@ -1,4 +1,4 @@
-//! Muons through any detector, under the same physics that the fit assumes.
+//! Particles through any detector, under the same physics that the fit assumes.
 //!
 //! ```
 //! use helixfit_model::detector::builtin;
@@ -18,6 +18,7 @@
 
 mod aim;
 mod boxes;
+mod clock;
 mod cylinders;
 mod decay;
 mod finder;
@@ -35,6 +36,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 
+use clock::Clock;
 pub use decay::usual_pt;
 use finder::SurfaceFinder;
 use flight::Flight;
@@ -43,7 +45,7 @@ pub use helixfit_model::decay::Decay;
 use helixfit_model::detector::Detector;
 pub use helixfit_model::error::InvalidSettings;
 use helixfit_model::event::{Particle, Track, TrackId};
-use helixfit_model::options::Species;
+use helixfit_model::options::{FieldMap, Hypothesis, Species};
 use helixfit_model::tracks::Tracks;
 use helixfit_model::trajectory::Magnet;
 use random::{Purpose, RandomStream};
@@ -58,6 +60,10 @@ pub struct Simulator<'a> {
     finder: SurfaceFinder<'a>,
     readout: Readout,
     decay: Option<Decay>,
+    field_map: Option<FieldMap>,
+    particle: Option<Hypothesis>,
+    bremsstrahlung: bool,
+    time: bool,
 }
 
 /// One simulated event.
@@ -86,6 +92,10 @@ impl<'a> Simulator<'a> {
             finder: SurfaceFinder::new(detector),
             readout,
             decay: None,
+            field_map: None,
+            particle: None,
+            bremsstrahlung: false,
+            time: false,
         })
     }
 
@@ -95,9 +105,45 @@ impl<'a> Simulator<'a> {
         Self { decay: Some(decay), ..self }
     }
 
-    /// The mass of its particles, in GeV.
-    fn mass(&self) -> f64 {
-        self.decay.map_or(Species::Muon, Decay::daughter).mass()
+    /// The same in the field of `map`, in place of that of the settings. A particle that leaves the
+    /// map is followed no further.
+    pub fn with_field_map(self, map: FieldMap) -> Result<Self, InvalidSettings> {
+        let vertex = self.settings.vertex;
+        let refuse = |name, value, range| Err(InvalidSettings::OutOfRange { name, value, range });
+        if map.at(vertex).is_none() {
+            return refuse("the vertex", format!("{vertex:?}"), "inside the field map");
+        }
+        if map.strongest() > 100.0 {
+            return refuse(
+                "the strongest field of the map",
+                format!("{:.0} T", map.strongest()),
+                "within 100 T",
+            );
+        }
+        Ok(Self { field_map: Some(map), ..self })
+    }
+
+    /// The same with this `particle` and its antiparticle in place of muons, unless they are a decay's.
+    pub fn with_particle(self, particle: Hypothesis) -> Result<Self, InvalidSettings> {
+        let (value, range) = (format!("{particle:?}"), "of up to 1000 GeV, and charged");
+        let unsound = InvalidSettings::OutOfRange { name: "the particle", value, range };
+        particle.is_sound().then_some(Self { particle: Some(particle), ..self }).ok_or(unsound)
+    }
+
+    /// The same with electrons that radiate, by Bethe and Heitler's distribution, if `on`.
+    pub fn with_bremsstrahlung(self, on: bool) -> Self {
+        Self { bremsstrahlung: on, ..self }
+    }
+
+    /// The same with modules that measure time to 30 ps, and collisions spread by 180 ps, if `on`.
+    pub fn with_time(self, on: bool) -> Self {
+        Self { time: on, ..self }
+    }
+
+    /// The mass and the charge of its particles.
+    fn kind(&self) -> Hypothesis {
+        let daughter = self.decay.map(|decay| decay.daughter().into());
+        daughter.or(self.particle).unwrap_or(Species::Muon.into())
     }
 
     /// How many events the tracks fill.
@@ -161,14 +207,21 @@ impl<'a> Simulator<'a> {
         stop: &AtomicBool,
     ) -> Result<(), io::Error> {
         let Settings { field, seed, .. } = self.settings;
-        let mut conditions = Conditions::new(field);
-        conditions.decay = self.decay;
+        let map = self.field_map.as_ref();
+        let mut conditions = Conditions::new(map.map_or(field, |map| map.main().into()));
+        (conditions.decay, conditions.has_field_map) = (self.decay, map.is_some());
+        let particle =
+            self.particle.filter(|&it| self.decay.is_none() && it != Species::Muon.into());
+        conditions.particle = particle.map(|particle| particle.pdg);
         let mut recording = Recording::start(folder.as_ref(), self.detector, &conditions, force)?;
+        map.map_or(Ok(()), |map| recording.add_field_map(folder.as_ref(), map))?;
+        // A seed asks only whether there is a field.
+        let field = map.map_or(field, |map| [0.0, 0.0, map.strongest()]);
         // The seeds share one file, so events are finished a few at a time and in order.
         for numbers in self.rounds() {
             let record = |number| {
                 let particles = self.particles(number);
-                recording.add_event(number, &particles, self.mass())?;
+                recording.add_event(number, &particles, self.kind().mass)?;
                 let mut tracks = measured(particles);
                 add_seeds(&mut tracks, field, seed);
                 Ok(tracks)
@@ -188,33 +241,45 @@ impl<'a> Simulator<'a> {
         let Settings { tracks, tracks_per_event, field, seed, .. } = self.settings;
         let earlier = (event as usize).saturating_mul(tracks_per_event);
         let count = tracks.saturating_sub(earlier).min(tracks_per_event) as u32;
-        let (magnet, mut tracks, mut ids) = (Magnet::new(field), Tracks::new(self.detector), 0..);
+        let (magnet, kind) = (Magnet::unless_mapped(field, self.field_map.as_ref()), self.kind());
+        let radiates = self.bremsstrahlung && kind.is_electron();
+        let (mut tracks, mut ids) = (Tracks::new(self.detector), 0..);
         let per_vertex = if self.decay.is_some() { 2 } else { 1 };
         for index in 0..count.next_multiple_of(per_vertex) {
             let (vertex, sibling) = (index / per_vertex + 1, index % per_vertex);
-            let id = TrackId::Barcode([vertex, 0, sibling + 1, 0, 0]);
+            let [parent, id] = [0, sibling + 1].map(|it| TrackId::Barcode([vertex, 0, it, 0, 0]));
+            let mut clock = self.time.then(|| Clock::start(seed, event, [parent, id]));
             let mut random = RandomStream::new(seed, event, id, Purpose::Flight);
             let particle = match self.decay {
-                None => gun::fire(&self.settings, &mut random),
-                Some(kind) => {
-                    let parent = TrackId::Barcode([vertex, 0, 0, 0, 0]);
+                None => gun::fire(&self.settings, &kind, &mut random),
+                Some(decay) => {
                     let mut shared = RandomStream::new(seed, event, parent, Purpose::Flight);
-                    decay::fire(kind, &self.settings, &mut shared)[sibling as usize]
+                    decay::fire(decay, &self.settings, &mut shared)[sibling as usize]
                 }
             };
             let mut flight = Flight::new(&self.finder, gun::helix(&particle, magnet));
             let next_hit = || loop {
                 let crossing = flight.advance()?;
                 let is_module = crossing.surface.sensitive;
-                let measured = is_module.then(|| self.readout.measure(&crossing, &mut random));
+                let measured =
+                    is_module.then(|| self.readout.measure(&crossing, kind.charge, &mut random));
+                if let Some(clock) = &mut clock {
+                    clock.now += flight.time_of_leg(&kind);
+                    if is_module {
+                        clock.read();
+                    }
+                }
                 if self.settings.material {
-                    flight.pass_material(&crossing, self.mass(), &mut random);
+                    flight.pass_material(&crossing, &kind, radiates, &mut random);
                 }
                 if let Some((reading, hit)) = measured {
                     return Some((ids.next()?, reading, Some(hit)));
                 }
             };
-            tracks.add_readings(event, id, from_fn(next_hit)).particle(Some(particle));
+            let track = tracks.add_readings(event, id, from_fn(next_hit)).particle(Some(particle));
+            if let Some(Clock { start, readings, .. }) = clock {
+                track.true_time(Some(start)).details(readings);
+            }
         }
         tracks
     }

@@ -10,6 +10,7 @@ use helixfit_model::event::TrackId;
 pub enum Purpose {
     Flight,
     Seed,
+    Time,
 }
 
 pub struct RandomStream {
@@ -34,6 +35,20 @@ impl RandomStream {
 
     pub fn uniform(&mut self, low: f64, high: f64) -> f64 {
         low + (high - low) * self.generator.random::<f64>()
+    }
+
+    /// From the gamma distribution of this `shape` and of scale 1, by Marsaglia and Tsang's method.
+    pub fn gamma(&mut self, shape: f64) -> f64 {
+        // It draws for the next greater shape, and a power of a uniform number takes that down.
+        let d = shape + 2.0 / 3.0;
+        loop {
+            let x = self.normal();
+            let root = 1.0 + x / (9.0 * d).sqrt();
+            let (v, u) = (root * root * root, self.uniform(0.0, 1.0));
+            if v > 0.0 && libm::log(u) < 0.5 * x * x + d * (1.0 - v + libm::log(v)) {
+                return d * v * libm::pow(self.uniform(0.0, 1.0), shape.recip());
+            }
+        }
     }
 
     /// Of mean 0 and width 1, by Marsaglia's polar method. `rand_distr` may take its logarithm from

@@ -22,7 +22,12 @@ impl Readout {
         chosen.or_else(own).unwrap_or(Self::Uniform(Settings::DEFAULT_RESOLUTION))
     }
 
-    pub fn measure(&self, crossing: &Intersection, random: &mut RandomStream) -> (Reading, Hit) {
+    pub fn measure(
+        &self,
+        crossing: &Intersection,
+        charge: f64,
+        random: &mut RandomStream,
+    ) -> (Reading, Hit) {
         let Intersection { surface, local, helix, .. } = *crossing;
         let mut sigma = match *self {
             Self::Uniform(sigma) => sigma,
@@ -47,7 +52,7 @@ impl Readout {
             let variance = recorded(sigma[axis] * sigma[axis]);
             values[axis].map(|value| Coordinate { value: recorded(value), variance })
         });
-        let momentum = helix.direction / helix.qop.abs();
+        let momentum = helix.direction * charge / helix.qop.abs();
         let truth =
             Hit { position: helix.position.map(recorded), momentum: momentum.map(recorded) };
         (Reading::new(crossing.index as u32, coordinates), truth)

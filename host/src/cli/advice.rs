@@ -28,6 +28,9 @@ pub fn for_warning(warning: String) -> String {
     match warning.as_str() {
         notes::DUPLICATES => warning + " with --tracks-from ambi",
         notes::OUTLIERS => warning + " with --chi2-cut",
+        notes::TIMES => warning + " with --time",
+        text if text.ends_with(notes::UNITS) => warning + " with --field-units",
+        text if text.ends_with(notes::MIRROR) => warning + " with --field-mirror",
         _ => warning,
     }
 }

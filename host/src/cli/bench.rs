@@ -12,6 +12,7 @@ use helixfit_study::machine::free_memory;
 use indicatif::ProgressBar;
 
 use super::Ending;
+use super::field::warn_of_helices;
 use super::input::Input;
 use super::output::{Sink, report, warn};
 
@@ -173,6 +174,7 @@ impl Bench {
 
     fn own(&self) -> Result<Workload> {
         let (job, wanted) = (self.input.open()?, self.tracks.map(|count| count as usize));
+        warn_of_helices(&job.options, &self.backends);
         let (tracks, has_more) = job.first(wanted.unwrap_or(MOST_TRACKS))?;
         if has_more && wanted.is_none() {
             warn(format_args!("only the first {MOST_TRACKS} tracks are timed; see --tracks"));

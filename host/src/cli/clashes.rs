@@ -88,7 +88,10 @@ impl Files {
         let material: Vec<_> = paths(arguments, "material").collect();
         let detector = paths(arguments, "detector").filter(is_file);
         Self {
-            inputs: detector.flat_map(|path| detector_files(&path, &material)).collect(),
+            inputs: detector
+                .flat_map(|path| detector_files(&path, &material))
+                .chain(paths(arguments, "field_map"))
+                .collect(),
             outputs: paths(arguments, "output").flat_map(|it| Recording::replaced(&it)).collect(),
         }
     }
@@ -107,8 +110,17 @@ mod tests {
 
     #[test]
     fn every_path_of_every_command_is_known_as_an_output_or_an_input() {
-        let inputs =
-            ["folder", "detector", "material", "seeds", "files", "parts", "tables", "compare"];
+        let inputs = [
+            "folder",
+            "detector",
+            "material",
+            "field_map",
+            "seeds",
+            "files",
+            "parts",
+            "tables",
+            "compare",
+        ];
         let mut commands = vec![crate::cli::Cli::command()];
         while let Some(command) = commands.pop() {
             for argument in command.get_arguments() {

@@ -9,6 +9,7 @@ use helixfit_report::{comparison_html, comparison_json, comparison_text, compari
 use helixfit_study::compare::{Comparer, Comparison, Origin, Shard, default_specs};
 
 use super::Ending;
+use super::field::warn_of_helices;
 use super::input::Input;
 use super::output::{Sink, report, warn};
 
@@ -40,9 +41,11 @@ pub(super) fn tolerance(text: &str) -> Result<f64> {
 
 impl Compare {
     pub(super) fn run(self) -> Result<Ending> {
-        let specs = if self.backends.is_empty() { default_specs() } else { self.backends };
-        specs.iter().try_for_each(check)?;
+        self.backends.iter().try_for_each(check)?;
         let (job, outlets) = (self.input.open()?, self.results.open()?);
+        let specs =
+            if self.backends.is_empty() { default_specs(&job.options) } else { self.backends };
+        warn_of_helices(&job.options, &specs);
         let shard = self.input.share.shard.filter(|_| outlets.has_json());
 
         let mut comparer = Comparer::for_sample(&job.sample, &job.options, &specs)?;

@@ -12,6 +12,7 @@ use helixfit_study::trial::Draw;
 
 use super::Ending;
 use super::compare::tolerance;
+use super::field::warn_of_helices;
 use super::input::Input;
 use super::job::Job;
 use super::output::{Sink, report};
@@ -50,6 +51,7 @@ impl Explain {
     pub(super) fn run(self) -> Result<Ending> {
         let (job, json) = (self.input.open()?, Sink::optional(self.json.as_deref())?);
         let (detector, options, spec) = (job.sample.detector(), &job.options, &self.backend);
+        warn_of_helices(options, [spec]);
         if let Some((event, id)) = &self.track {
             let course = follow(detector, options, spec, &find(&job, *event, id)?, self.tolerance)?;
             report(course_text(&course, detector), json, &course_json(&course, detector))?;

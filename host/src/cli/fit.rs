@@ -11,6 +11,7 @@ use helixfit_report::{FitsCsv, StatesCsv, imitation, quality_text};
 use helixfit_study::statistics::Quality;
 
 use super::Ending;
+use super::field::warn_of_helices;
 use super::input::Input;
 use super::output::{Sink, say, warn};
 
@@ -40,8 +41,10 @@ impl Fit {
         job.options.states = self.states.is_some();
         let fitter = Fitter::new(job.sample.detector(), &job.options, &self.backend)?;
         fitter.notice().into_iter().for_each(warn);
+        warn_of_helices(&job.options, [&self.backend]);
 
         let mut tables = Tables {
+            layout: FitsCsv { time: job.options.time },
             fits: Sink::open(self.output.as_deref())?,
             states: Sink::optional(self.states.as_deref())?,
             has_headers: false,
@@ -77,6 +80,7 @@ impl Fit {
 
 /// The outputs of a run.
 struct Tables {
+    layout: FitsCsv,
     fits: Sink,
     states: Option<Sink>,
     has_headers: bool,
@@ -87,10 +91,10 @@ impl Tables {
     fn write(&mut self, fits: &Fits) -> Result<()> {
         // The headers wait for the first event, so that a bad file prints nothing.
         if !replace(&mut self.has_headers, true) {
-            self.fits.write(FitsCsv::header)?;
+            self.fits.write(|out| self.layout.header(out))?;
             self.states.iter_mut().try_for_each(|states| states.write(StatesCsv::header))?;
         }
-        self.fits.write(|out| FitsCsv::rows(out, fits))?;
+        self.fits.write(|out| self.layout.rows(out, fits))?;
         self.states.iter_mut().try_for_each(|it| it.write(|out| StatesCsv::rows(out, fits)))?;
         if self.fits.is_closed() && self.states.as_ref().is_none_or(Sink::is_closed) {
             let closed = ErrorKind::BrokenPipe.into();

@@ -5,16 +5,16 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use helixfit::Options;
-use helixfit::fit::Species;
 use helixfit::io::{Source, TracksFrom};
-use helixfit::simulate::Decay;
 use helixfit_core::profile::SettingError;
 use helixfit_model::error::printable;
 use helixfit_study::sample::Sample;
 use helixfit_study::selection::Selection;
 
+use super::field::{self, FieldArgs};
 use super::job::Job;
 use super::output::warn;
+use super::particle::ParticleArgs;
 
 /// The most threads that a command takes.
 pub const MOST_THREADS: u16 = 4096;
@@ -28,23 +28,6 @@ pub fn check_threads_of_environment() -> Result<()> {
         "RAYON_NUM_THREADS is {asked}, but the limit is {MOST_THREADS} threads"
     );
     Ok(())
-}
-
-/// The magnetic field.
-#[derive(Args)]
-pub struct FieldArgs {
-    /// The field along z, in tesla
-    #[arg(long, value_name = "T", allow_hyphen_values = true)]
-    bz: Option<f64>,
-    /// A field of any direction, in tesla
-    #[arg(long, value_name = "BX,BY,BZ", allow_hyphen_values = true, conflicts_with = "bz", value_parser = components)]
-    field: Option<[f64; 3]>,
-}
-
-impl FieldArgs {
-    pub fn given(&self) -> Option<[f64; 3]> {
-        self.field.or(self.bz.map(|bz| [0.0, 0.0, bz]))
-    }
 }
 
 /// The line that perigees refer to.
@@ -106,9 +89,11 @@ pub struct Input {
     /// Drop, worst first, each measurement whose χ² against all the others is above this
     #[arg(long, value_name = "X", allow_hyphen_values = true)]
     chi2_cut: Option<f64>,
-    /// The mass hypothesis: electron, muon, pion, kaon or proton [default: muon, or the daughter of a simulated decay]
-    #[arg(long, value_name = "NAME", value_parser = species)]
-    particle: Option<Species>,
+    #[command(flatten)]
+    particle: ParticleArgs,
+    /// Fit the time too, as a sixth parameter
+    #[arg(long)]
+    time: bool,
     /// The momentum to assume where no field measures it
     #[arg(long, value_name = "GEV", default_value_t = 1.0, allow_hyphen_values = true)]
     momentum: f64,
@@ -147,13 +132,9 @@ impl Share {
 }
 
 /// Exactly `N` numbers between commas.
-fn numbers<const N: usize>(text: &str) -> Option<[f64; N]> {
+pub fn numbers<const N: usize>(text: &str) -> Option<[f64; N]> {
     let numbers: Option<Vec<f64>> = text.split(',').map(|x| x.trim().parse().ok()).collect();
     numbers?.try_into().ok()
-}
-
-fn components(text: &str) -> Result<[f64; 3]> {
-    numbers(text).ok_or(anyhow!("it takes three numbers, as in 0,1.5,0"))
 }
 
 fn position(text: &str) -> Result<[f64; 2]> {
@@ -171,10 +152,6 @@ pub fn tracks_from(word: &str) -> Result<TracksFrom, SettingError> {
     SettingError::choose(word, "a source of tracks", &choices)
 }
 
-fn species(word: &str) -> Result<Species, SettingError> {
-    SettingError::choose(word, "a particle", Species::NAMES)
-}
-
 fn shard(text: &str) -> Result<(usize, usize)> {
     let parsed = text.split_once('/').and_then(|(i, n)| i.parse().ok().zip(n.parse().ok()));
     parsed.filter(|(i, n)| i < n).ok_or(anyhow!("it takes I/N with I from 0 to N − 1, as in 0/4"))
@@ -183,12 +160,15 @@ fn shard(text: &str) -> Result<(usize, usize)> {
 impl Input {
     /// Whether it names no tracks, and changes nothing about their fit.
     pub fn is_default(&self) -> bool {
-        let Options { passes, particle, momentum, chi2_cut, .. } = Options::default();
-        let fit = (self.passes, self.particle.unwrap_or(particle), self.momentum, self.chi2_cut);
+        let Options { passes, momentum, chi2_cut, .. } = Options::default();
+        let fit = (self.passes, self.momentum, self.chi2_cut);
         (self.folder.is_none() && self.share.shard.is_none() && self.share.select.is_none())
-            && (self.field.given().is_none() && !self.no_material)
+            && (!self.field.is_given()
+                && !self.no_material
+                && !self.time
+                && self.particle.is_default())
             && self.beam_line.position() == [0.0; 2]
-            && fit == (passes, particle, momentum, chi2_cut)
+            && fit == (passes, momentum, chi2_cut)
     }
 
     pub fn open(&self) -> Result<Job> {
@@ -198,52 +178,50 @@ impl Input {
     /// The same, after `adjust` has had its say on how a folder is read.
     pub fn open_with(&self, adjust: fn(&mut Source)) -> Result<Job> {
         self.share.start_threads()?;
-        let mut sample = match &self.folder {
+        let mut options = Options::default();
+        (options.beam_line, options.material) = (self.beam_line.position(), !self.no_material);
+        (options.momentum, options.time) = (self.momentum, self.time);
+        (options.inflate, options.passes, options.chi2_cut) =
+            (self.inflate, self.passes, self.chi2_cut);
+
+        let (mut sample, has_field) = match &self.folder {
             Some(folder) => {
                 let mut source = Source::new(folder);
                 source.detector.clone_from(&self.detector);
                 source.more_material.clone_from(&self.material);
                 source.seeds.clone_from(&self.seeds);
-                source.beam_line = self.beam_line.position();
-                source.tracks_from = self.tracks_from;
-                source.uses_material = !self.no_material;
+                (source.beam_line, source.tracks_from) = (options.beam_line, self.tracks_from);
+                (source.uses_material, source.time) = (options.material, options.time);
+                source.particles_from = self.particle.source();
                 adjust(&mut source);
-                Sample::open(&source)?
+                let sample = Sample::open(&source)?;
+                self.particle.apply(&mut options, sample.particle());
+                let has_field = self.field.apply(&mut options, Some(&sample))?;
+                (sample, has_field)
             }
             None => {
                 let (detector, mut settings) = Sample::built_in();
-                settings.field = self.field.given().unwrap_or(settings.field);
-                settings.material = !self.no_material;
-                Sample::simulated(detector, settings)?
+                self.particle.apply(&mut options, None);
+                options.field_map = self.field.map(Some(&detector))?;
+                options.field = self.field.uniform().unwrap_or(settings.field);
+                (settings.field, settings.material) = (options.field, options.material);
+                (Sample::simulated_for(detector, settings, &options)?, true)
             }
         };
         if let Some((index, count)) = self.share.shard {
             sample.shard(index, count);
         }
 
-        let mut options = Options::default();
-        let known = self.field.given().or(sample.field());
-        options.field = known.unwrap_or(options.field);
-        options.beam_line = self.beam_line.position();
-        options.material = !self.no_material;
-        let particle = self.particle.or(sample.decay().map(Decay::daughter));
-        (options.particle, options.momentum) = (particle.unwrap_or_default(), self.momentum);
-        (options.inflate, options.passes, options.chi2_cut) =
-            (self.inflate, self.passes, self.chi2_cut);
-
         if options.material && !sample.detector().has_material() {
             warn(
                 "the detector has no material, so nothing scatters; name a file that has it with --detector or --material, or say --no-material",
             );
         }
-        if options.particle == Species::Electron {
-            warn("the fit has no bremsstrahlung, which electrons need");
-        }
         let place = self
             .folder
             .as_ref()
             .map_or("the built-in sample".into(), |folder| printable(folder.display()));
-        let field = describe_field(&options, known.is_none()) + &self.beam_line.described();
+        let field = field::describe(&options, !has_field) + &self.beam_line.described();
         let selection = self.share.select.clone().unwrap_or_default();
         Ok(Job {
             sample,
@@ -252,17 +230,5 @@ impl Input {
             description: format!("{place}, {field}{}", self.share.selected()),
             place,
         })
-    }
-}
-
-/// The field of `options` for people, which `is_assumed` if nothing named one.
-pub fn describe_field(options: &Options, is_assumed: bool) -> String {
-    match options.field {
-        [0.0, 0.0, 0.0] => format!("no field, with {} GeV assumed", options.momentum),
-        [0.0, 0.0, bz] if is_assumed => {
-            format!("{bz} T along z (assumed; set it with --bz)")
-        }
-        [0.0, 0.0, bz] => format!("{bz} T along z"),
-        [x, y, z] => format!("a field of ({x}, {y}, {z}) T"),
     }
 }

@@ -14,7 +14,8 @@ use helixfit_study::sample::Sample;
 
 use super::Ending;
 use super::compare::{Results, arguments, tolerance};
-use super::input::{BeamLine, FieldArgs, Share, describe_field, tracks_from};
+use super::field::{self, FieldArgs};
+use super::input::{BeamLine, Share, tracks_from};
 use super::job::progress;
 use super::output::{say, warn};
 
@@ -53,6 +54,9 @@ pub struct Judge {
     /// Where the fits are compared: perigee or first [default: perigee, if every table has it]
     #[arg(long, value_name = "PLACE", value_parser = |word: &str| SettingError::choose(word, "a place", &PLACES))]
     at: Option<Place>,
+    /// Judge the time too, as a sixth parameter
+    #[arg(long)]
+    time: bool,
     #[command(flatten)]
     share: Share,
     /// The events that were fitted, which add the pulls and a decay's peak
@@ -86,14 +90,14 @@ impl Judge {
         judge.selection = self.share.select.clone().unwrap_or_default();
         judge.shard = self.share.shard.unwrap_or(judge.shard);
         judge.events = self.open_events()?;
-        let field = self.field.given().or(judge.events.as_ref().and_then(Sample::field));
-        judge.options.field = field.unwrap_or(judge.options.field);
+        let has_field = self.field.apply(&mut judge.options, judge.events.as_ref())?;
+        judge.options.time = self.time;
         judge.options.beam_line = self.beam_line.position();
         judge.options.check().map_err(helixfit::Error::from)?;
 
         let mut input = printable(self.folder.as_ref().unwrap_or(&self.tables[0]).display());
-        if field.is_some() || self.folder.is_some() {
-            input += &format!(", {}", describe_field(&judge.options, field.is_none()));
+        if has_field || self.folder.is_some() {
+            input += &format!(", {}", field::describe(&judge.options, !has_field));
         }
         input += &self.beam_line.described();
         input += &self.share.selected();
@@ -124,6 +128,7 @@ impl Judge {
         let (mut tables, mut notes) = (Vec::new(), Vec::new());
         for (number, path) in (1..).zip(&self.tables) {
             let mut columns = ColumnMap::default();
+            columns.time = self.time;
             let maps = self.columns.iter().filter(|(table, _)| table.is_none_or(|it| it == number));
             maps.for_each(|(_, map)| columns.extend(map));
             tables.push(FitTable::open(path, &columns, &mut notes)?);
@@ -154,6 +159,7 @@ impl Judge {
         let mut source = Source::new(folder);
         source.detector.clone_from(&self.detector);
         (source.tracks_from, source.uses_material) = (self.tracks_from, false);
+        source.time = self.time;
         Ok(Some(Sample::open(&source)?))
     }
 }

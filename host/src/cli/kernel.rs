@@ -6,7 +6,8 @@ use helixfit::Spec;
 use helixfit::backend::Backend;
 use helixfit_core::algebra::Ff32;
 use helixfit_core::batch::Stage;
-use helixfit_core::fit::Plan;
+use helixfit_core::field::Layout;
+use helixfit_core::fit::{Plan, Scope};
 use helixfit_core::profile::Profile;
 use helixfit_device::ptx::Architecture;
 use helixfit_device::{cuda_c, kernels, ptx};
@@ -48,6 +49,25 @@ pub struct Target {
     /// Which of the two kernels
     #[arg(long, value_enum, default_value_t = Kernel::Fit)]
     stage: Kernel,
+    /// The kind of field that it reads
+    #[arg(long, value_enum, default_value_t = Field::Uniform)]
+    for_field: Field,
+    /// Let it take a particle for each track, and correlated coordinates
+    #[arg(long)]
+    details: bool,
+    /// Let it fit time too, which takes the thorough plan
+    #[arg(long)]
+    time: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Field {
+    /// No map
+    Uniform,
+    /// A map in r and z
+    Rz,
+    /// A map in x, y and z
+    Xyz,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -69,40 +89,50 @@ enum Work {
 }
 
 impl Target {
-    fn kernel(&self, spec: &Spec) -> Result<(Stage, Profile, Plan)> {
+    fn kernel(&self, spec: &Spec) -> Result<(Stage, Profile, Plan, Scope)> {
         ensure!(spec.widths().is_none(), "bits is emulated on the CPU, and has no kernel");
         let (profile, notice) = self.arch.adapt(spec.profile());
         notice.into_iter().for_each(warn);
         let plan = match self.plan {
-            Work::Quick => Plan::Quick,
-            Work::Thorough => Plan::Thorough,
+            Work::Quick if !self.time => Plan::Quick,
+            Work::Quick | Work::Thorough => Plan::Thorough,
             Work::States => Plan::WithStates,
         };
         let stage = match self.stage {
             Kernel::Fit => Stage::Fit,
             Kernel::Route => Stage::Route,
         };
-        Ok((stage, profile, plan))
+        let field = match self.for_field {
+            Field::Uniform => Layout::Uniform,
+            Field::Rz => Layout::Rz,
+            Field::Xyz => Layout::Xyz,
+        };
+        Ok((
+            stage,
+            profile,
+            plan,
+            Scope { field, time: self.time, details: self.details || self.time },
+        ))
     }
 
     pub fn ptx(&self, spec: &Spec) -> Result<String> {
-        let (stage, profile, plan) = self.kernel(spec)?;
+        let (stage, profile, plan, scope) = self.kernel(spec)?;
         let trace = match spec.backend().on_cpu() {
             Backend::CpuF32 => kernels::stage::<f32>,
             Backend::CpuFf32 => kernels::stage::<Ff32>,
             _ => kernels::stage::<f64>,
         };
-        Ok(ptx::emit(&trace(stage, &profile, plan), self.arch))
+        Ok(ptx::emit(&trace(stage, &profile, plan, scope), self.arch))
     }
 
     fn cuda(&self, spec: &Spec) -> Result<String> {
-        let (stage, profile, plan) = self.kernel(spec)?;
+        let (stage, profile, plan, scope) = self.kernel(spec)?;
         if profile.ftz {
             warn("C++ cannot ask for ftz; give nvcc --ftz=true");
         }
         Ok(cuda_c::emit(&match spec.backend().is_single() {
-            true => kernels::stage_with_library::<f32>(stage, &profile, plan),
-            false => kernels::stage_with_library::<f64>(stage, &profile, plan),
+            true => kernels::stage_with_library::<f32>(stage, &profile, plan, scope),
+            false => kernels::stage_with_library::<f64>(stage, &profile, plan, scope),
         }))
     }
 }

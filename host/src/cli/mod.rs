@@ -7,6 +7,7 @@ mod bench;
 mod clashes;
 mod compare;
 mod explain;
+mod field;
 mod fit;
 mod input;
 mod job;
@@ -15,6 +16,7 @@ mod kernel;
 mod math;
 mod merge;
 mod output;
+mod particle;
 mod simulate;
 mod tune;
 

@@ -6,16 +6,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use helixfit::detector::builtin;
+use helixfit::fit::Hypothesis;
 use helixfit::io::read_detector_with;
 use helixfit::simulate::{Decay, Settings, Simulator, usual_pt};
 use helixfit_core::profile::{SettingError, nearest};
 use helixfit_model::error::printable;
 
 use super::Ending;
-use super::input::FieldArgs;
+use super::field::FieldArgs;
 use super::output::{say, warn};
 
-/// Simulate muons, and write them in ACTS's layout
+/// Simulate particles, and write them in ACTS's layout
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  helixfit simulate -o events/ --tracks 10000 --pt 0.5:1000 --seed 1"
@@ -30,7 +31,7 @@ pub struct Simulate {
     /// ACTS's geometry map or material maps, or detray's material; may be repeated [default: looked for beside the detector]
     #[arg(long, value_name = "FILE")]
     material: Vec<PathBuf>,
-    /// The number of muons, up to 1000000000 [default: 10000]
+    /// The number of particles, up to 1000000000 [default: 10000]
     #[arg(long, value_name = "N")]
     tracks: Option<usize>,
     /// One pT, or a range that is flat in its logarithm. For a telescope, the momentum
@@ -42,6 +43,15 @@ pub struct Simulate {
     /// Make pairs from the decays of z, jpsi or ks. --pt is then the parent's, and --tracks counts the daughters
     #[arg(long, value_name = "PARENT", value_parser = |word: &str| SettingError::choose(word, "a decay", Decay::NAMES))]
     decay: Option<Decay>,
+    /// A name such as pion, electron or helium, or a PDG code. Half have either charge [default: muon]
+    #[arg(long, value_name = "PARTICLE", conflicts_with = "decay", allow_hyphen_values = true)]
+    particle: Option<Hypothesis>,
+    /// Let electrons radiate, by the Bethe-Heitler distribution
+    #[arg(long, requires = "particle")]
+    bremsstrahlung: bool,
+    /// Let every module measure the time, to 30 ps
+    #[arg(long)]
+    time: bool,
     #[command(flatten)]
     field: FieldArgs,
     /// Simulate without scattering and energy loss
@@ -88,7 +98,7 @@ impl Simulate {
             tracks: self.tracks.unwrap_or(usual.tracks),
             pt: self.pt.or(self.decay.map(usual_pt)).unwrap_or(usual.pt),
             eta: self.eta.unwrap_or(usual.eta),
-            field: self.field.given().unwrap_or(usual.field),
+            field: self.field.uniform().unwrap_or(usual.field),
             material: !self.no_material,
             seed: self.seed,
             ..usual
@@ -96,8 +106,19 @@ impl Simulate {
 
         static INTERRUPTED: AtomicBool = AtomicBool::new(false);
         ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))?;
-        let mut simulator = Simulator::new(&detector, &settings)?;
+        let mut simulator = Simulator::new(&detector, &settings)?.with_time(self.time);
+        if let Some(map) = self.field.map(Some(&detector))? {
+            simulator = simulator.with_field_map(map)?;
+        }
         let mut what = format!("{} muons", settings.tracks);
+        if let Some(particle) = self.particle {
+            ensure!(
+                particle.is_electron() || !self.bremsstrahlung,
+                "--bremsstrahlung is for --particle electron"
+            );
+            simulator = simulator.with_particle(particle)?.with_bremsstrahlung(self.bremsstrahlung);
+            what = format!("{} particles ({particle})", settings.tracks);
+        }
         if let Some(decay) = self.decay {
             simulator = simulator.with_decay(decay);
             what = format!("{} decays of {}", settings.tracks.div_ceil(2), decay.symbol());

@@ -10,6 +10,7 @@ pub mod explain;
 pub mod functions;
 pub mod judge;
 pub mod machine;
+pub mod parameters;
 pub mod projection;
 pub mod sample;
 pub mod selection;

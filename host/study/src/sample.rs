@@ -7,6 +7,7 @@ use helixfit_io::{Census, Dataset, Event, Source};
 use helixfit_model::decay::Decay;
 use helixfit_model::detector::{Detector, builtin};
 use helixfit_model::event::Track;
+use helixfit_model::options::{FieldMap, Hypothesis, Options};
 use helixfit_model::tracks::Tracks;
 use helixfit_simulate::{Settings, Simulator};
 
@@ -27,7 +28,8 @@ pub struct Sample {
 
 enum Events {
     Files(Box<Dataset>),
-    Simulated(Detector, Box<Settings>),
+    /// The options give the field map, the particle and the time.
+    Simulated(Detector, Box<(Settings, Options)>),
 }
 
 /// What was read, apart from the tracks.
@@ -53,7 +55,17 @@ impl Sample {
 
     /// Events that are simulated as they are asked for.
     pub fn simulated(detector: Detector, settings: Settings) -> Result<Self, Error> {
-        let numbers: Vec<_> = (0..Simulator::new(&detector, &settings)?.events()).collect();
+        Self::simulated_for(detector, settings, &Options::default())
+    }
+
+    /// The same with the field map, the particle and the time that these `options` assume.
+    pub fn simulated_for(
+        detector: Detector,
+        settings: Settings,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let settings = (settings, options.clone());
+        let numbers: Vec<_> = (0..simulator(&detector, &settings)?.events()).collect();
         Ok(Self {
             whole: numbers.clone(),
             numbers,
@@ -85,8 +97,23 @@ impl Sample {
     pub fn field(&self) -> Option<[f64; 3]> {
         match &self.events {
             Events::Files(dataset) => dataset.recorded().map(|conditions| conditions.field),
-            Events::Simulated(_, settings) => Some(settings.field),
+            Events::Simulated(_, settings) => Some(settings.0.field),
         }
+    }
+
+    /// The map of that field, if it is not uniform.
+    pub fn field_map(&self) -> Result<Option<FieldMap>, Error> {
+        match &self.events {
+            Events::Files(dataset) => Ok(dataset.recorded_field_map()?),
+            Events::Simulated(_, settings) => Ok(settings.1.field_map.clone()),
+        }
+    }
+
+    /// Its particles, if our simulator says that they are not muons.
+    pub fn particle(&self) -> Option<Hypothesis> {
+        let Events::Files(dataset) = &self.events else { return None };
+        let daughter = self.decay().map(|decay| decay.daughter().into());
+        daughter.or(Hypothesis::of_pdg(dataset.recorded()?.particle.unwrap_or(0)))
     }
 
     /// What its tracks come from, if our simulator made them in pairs.
@@ -112,7 +139,7 @@ impl Sample {
         Ok(match &self.events {
             Events::Files(dataset) => dataset.read_columns(number)?,
             Events::Simulated(detector, settings) => {
-                simulate(&Simulator::new(detector, settings)?, number)
+                simulate(&simulator(detector, settings)?, number)
             }
         })
     }
@@ -140,7 +167,7 @@ impl Sample {
                 Box::new(|number| Ok(dataset.read_columns(number)?))
             }
             Events::Simulated(detector, settings) => {
-                let simulator = Simulator::new(detector, settings).map_err(Error::from)?;
+                let simulator = simulator(detector, settings)?;
                 Box::new(move |number| Ok(simulate(&simulator, number)))
             }
         };
@@ -220,6 +247,15 @@ impl Iterator for Blocks<'_> {
     fn next(&mut self) -> Option<Self::Item> {
         (self.done < self.numbers.len()).then(|| self.fill())
     }
+}
+
+fn simulator<'a>(
+    detector: &'a Detector,
+    (settings, options): &(Settings, Options),
+) -> Result<Simulator<'a>, Error> {
+    let simulator = Simulator::new(detector, settings)?.with_particle(options.assumed())?;
+    let simulator = simulator.with_time(options.time).with_bremsstrahlung(options.bremsstrahlung);
+    Ok(options.field_map.iter().cloned().try_fold(simulator, Simulator::with_field_map)?)
 }
 
 fn simulate(simulator: &Simulator, number: u64) -> Event<Tracks> {

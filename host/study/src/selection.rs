@@ -12,6 +12,7 @@ use helixfit_model::event::Particle;
 use helixfit_model::tracks::Tracks;
 use nalgebra::Vector5;
 
+use crate::parameters::kinematics;
 use crate::shifts::{eta, pt};
 
 /// Cuts that a track must all pass. It parses from `pt=1:100,eta=-2.5:2.5,pdg=13,hits=7:`.
@@ -148,10 +149,10 @@ impl<'a> Selector<'a> {
         let fitter = self.fitter.as_ref().filter(|_| lacks_truth);
         let fits = fitter.map(|fitter| fitter.fit_columns(&tracks)).transpose()?;
         Ok(tracks.select((0..tracks.len()).filter(|&row| {
-            let (track, fit) = (tracks.get(row), fits.as_ref().map(|fits| &fits.perigee[row]));
+            let (track, fit) = (tracks.get(row), fits.as_ref().map(|fits| kinematics(fits, row)));
             self.selection.keeps(
                 track.particle().as_ref(),
-                fit,
+                fit.as_ref(),
                 Some(track.readings().len() as u32),
             )
         })))

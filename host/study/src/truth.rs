@@ -1,24 +1,45 @@
 //! What the simulation knows of a block of tracks, worked out once for every fitter.
 
+use helixfit_core::parameters::QOP;
 use helixfit_model::event::Particle;
-use helixfit_model::options::Options;
-use helixfit_model::tracks::Tracks;
+use helixfit_model::fits::Fits;
+use helixfit_model::options::{Hypothesis, Options};
+use helixfit_model::tracks::{TrackRef, Tracks};
 use helixfit_model::trajectory::{Helix, Magnet};
-use nalgebra::Vector5;
+use nalgebra::{Vector5, Vector6};
 use rayon::prelude::*;
+
+use crate::parameters::{TIME, count};
+
+fn helix<'m>(particle: &Particle, options: &'m Options) -> Helix<'m> {
+    let (p, magnet) = (particle.momentum.norm(), Magnet::of(options));
+    Helix {
+        position: particle.vertex,
+        direction: particle.momentum / p,
+        qop: particle.charge / p,
+        magnet,
+    }
+}
 
 /// The true parameters of `particle` at its closest approach to the beam line.
 pub fn true_perigee(particle: &Particle, options: &Options) -> Option<Vector5<f64>> {
-    let (p, magnet) = (particle.momentum.norm(), Magnet::new(options.field));
-    let (direction, qop) = (particle.momentum / p, particle.charge / p);
-    Helix { position: particle.vertex, direction, qop, magnet }.perigee(&options.beam_spot())
+    Some(helix(particle, options).perigee(&options.beam_spot())?.1)
+}
+
+/// The same for the `particle` of `track`, with the time there or else NaN.
+fn timed_perigee(track: TrackRef, particle: &Particle, options: &Options) -> Option<Vector6<f64>> {
+    let helix = helix(particle, options);
+    let (path, parameters) = helix.perigee(&options.beam_spot())?;
+    let kind = || Hypothesis::of_pdg(particle.pdg).or(track.hypothesis());
+    let time = track.true_time().and_then(|start| Some(start + path * helix.slowness(&kind()?)));
+    Some(parameters.push(time.unwrap_or(f64::NAN)))
 }
 
 /// The truth for the rows of some fits. The default knows none.
 #[derive(Clone, Debug, Default)]
 pub struct Truth {
     /// Each row's particle, with its true parameters where the fits are given.
-    pub(crate) rows: Vec<Option<(Particle, Option<Vector5<f64>>)>>,
+    pub(crate) rows: Vec<Option<(Particle, Option<Vector6<f64>>)>>,
     /// Whether there is no field, so that q/p is assumed and not fitted.
     pub(crate) is_field_free: bool,
 }
@@ -28,7 +49,7 @@ impl Truth {
     pub fn of(tracks: &Tracks, options: &Options) -> Self {
         let truth = |row| {
             let particle = tracks.get(row).particle()?;
-            Some((particle, true_perigee(&particle, options)))
+            Some((particle, timed_perigee(tracks.get(row), &particle, options)))
         };
         let rows = (0..tracks.len()).into_par_iter().map(truth).collect();
         Self { rows, is_field_free: !options.has_field() }
@@ -39,8 +60,8 @@ impl Truth {
         self.rows.get(row)?.as_ref().map(|(particle, _)| particle)
     }
 
-    /// Its parameters.
-    pub fn parameters(&self, row: usize) -> Option<&Vector5<f64>> {
+    /// Its parameters. An unknown time is NaN.
+    pub fn parameters(&self, row: usize) -> Option<&Vector6<f64>> {
         self.rows.get(row)?.as_ref()?.1.as_ref()
     }
 
@@ -54,8 +75,10 @@ impl Truth {
         Some(libm::asinh(self.particle(row)?.momentum.z / self.pt(row)?))
     }
 
-    /// How many of the parameters the measurements determine.
-    pub fn fitted_parameters(&self) -> usize {
-        if self.is_field_free { 4 } else { 5 }
+    /// The parameters that are known for a row, and that the measurements determine in its fit.
+    pub fn comparable(&self, fits: &Fits, row: usize) -> impl Iterator<Item = usize> {
+        let has_time = self.parameters(row).is_some_and(|it| !it[TIME].is_nan());
+        (0..count(fits, row))
+            .filter(move |&i| (i != QOP || !self.is_field_free) && (i != TIME || has_time))
     }
 }

@@ -57,7 +57,10 @@ fn a_fit_without_a_perigee_has_those_cells_empty_and_is_no_seed() {
     }
     (fits.perigee[1], fits.covariance[1]) = (Vector5::repeat(0.25), [3.0; 15]);
     let mut table = Vec::new();
-    FitsCsv::header(&mut table).and_then(|()| FitsCsv::rows(&mut table, &fits)).unwrap();
+    FitsCsv::default()
+        .header(&mut table)
+        .and_then(|()| FitsCsv::default().rows(&mut table, &fits))
+        .unwrap();
 
     let without = str::from_utf8(&table).unwrap().lines().nth(1).unwrap();
     let (empty, first) = (",".repeat(20), "0.5,".repeat(5) + &"2.0,".repeat(5));

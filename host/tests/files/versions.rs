@@ -51,7 +51,7 @@ fn a_detector_that_we_wrote_is_read_and_a_later_version_refused() {
 #[test]
 fn the_columns_of_format_1_keep_their_names_and_places() {
     let (mut fits, mut states) = (Vec::new(), Vec::new());
-    FitsCsv::header(&mut fits).unwrap();
+    FitsCsv::default().header(&mut fits).unwrap();
     StatesCsv::header(&mut states).unwrap();
     for (name, header) in [("fits.csv", fits), ("states.csv", states)] {
         let old = std::fs::read_to_string(kept(name)).unwrap();

@@ -4,12 +4,13 @@ use std::process::Command;
 
 use crate::acts::shared;
 
-const CASES: [&str; 15] = [
+const CASES: [&str; 16] = [
     "beam-towards-origin",
     "cosmics-seed-at-origin",
     "disc-trapezoid",
     "forward-weak-bending",
     "full-turn-between-planes",
+    "helium",
     "hole-in-thick-module",
     "loopers",
     "muons-in-iron",

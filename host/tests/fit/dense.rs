@@ -30,8 +30,8 @@ impl Dense<'_> {
     }
 
     fn follow(&self, x: &DVector<f64>) -> (Vec<f64>, Vec<f64>) {
-        let (magnet, mass) =
-            (Magnet::new(self.stage.options.field), self.stage.options.particle.mass());
+        let (magnet, particle) =
+            (Magnet::new(self.stage.options.field), self.stage.options.assumed());
         let surfaces: Vec<&Surface> = self
             .track
             .measurements
@@ -50,8 +50,9 @@ impl Dense<'_> {
             }
             let Some(next) = surfaces.get(k + 1) else { break };
             if let Some(slab) = surfaces[k].material.slabs().first() {
-                let effects =
-                    Helix::from_bound(&frame, &state, magnet).effects(&frame, slab, mass).unwrap();
+                let effects = Helix::from_bound(&frame, &state, magnet)
+                    .effects(&frame, slab, &particle)
+                    .unwrap();
                 let kick = x.fixed_rows::<3>(5 + sigmas.len());
                 sigmas.extend([effects.theta0 / state[3].sin(), effects.theta0, effects.sigma_qop]);
                 state = Vector5::new(

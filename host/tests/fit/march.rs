@@ -12,7 +12,7 @@ const STRIDE: f64 = 0.25;
 pub struct Passage<'s> {
     pub surface: &'s Surface,
     /// Before the surface's material.
-    pub helix: Helix,
+    pub helix: Helix<'s>,
     local: [f64; 2],
     crosses: bool,
     /// The path to the nearest other surface that it crosses. Or the distance from this one, if the
@@ -99,10 +99,10 @@ pub fn march<'s>(
 }
 
 /// The particle beyond the material of `passage`, unless it stops there.
-fn scattered(passage: &Passage, normal: &mut dyn FnMut() -> f64) -> Option<Helix> {
+fn scattered<'s>(passage: &Passage<'s>, normal: &mut dyn FnMut() -> f64) -> Option<Helix<'s>> {
     let Passage { surface, helix, .. } = *passage;
     let Some(slab) = surface.material.slabs().first() else { return Some(helix) };
-    let effects = helix.effects(&Frame::from(surface), slab, Species::Muon.mass())?;
+    let effects = helix.effects(&Frame::from(surface), slab, &Species::Muon.into())?;
     let across = helix.direction.cross(&Vector3::new(0.48, 0.6, 0.64)).normalize();
     let kick = across * normal() + helix.direction.cross(&across) * normal();
     let direction = (helix.direction + kick * effects.theta0).normalize();

@@ -3,10 +3,12 @@
 use std::f64::consts::FRAC_PI_2;
 
 use helixfit::detector::Slab;
+use helixfit::fit::Species;
 use helixfit::nalgebra::{Matrix5, Rotation3, Vector3, Vector5};
 use helixfit_core::algebra::{Algebra, Reference};
+use helixfit_core::field::{self, Field};
 use helixfit_core::math::Math;
-use helixfit_core::stepper::{Field, Goal};
+use helixfit_core::stepper::Goal;
 use helixfit_core::surface::{Kind, Surface};
 use helixfit_core::transport::{Departure, transport};
 use helixfit_core::{linear, profile::Profile};
@@ -95,7 +97,13 @@ impl Case {
         let (a, math) = (Reference::NEW, Math { algebra: Reference::NEW, profile });
         let from = Departure::new(math, &self.from, start.data.0[0].map(Reference::of).into());
         let goal = Goal { surface: &self.to, path: a.real(self.path), active: a.mask(true) };
-        let arrival = transport(math, &Field::from_tesla(a, self.field), &from, goal, a.mask(true));
+        let arrival = transport(
+            math,
+            &field::Magnet::uniform(Field::from_tesla(a, self.field), ()),
+            &from,
+            goal,
+            a.mask(true),
+        );
         assert!(arrival.arrived.flag());
         let jacobian = arrival.jacobian.dense();
         (
@@ -171,7 +179,8 @@ fn a_muon_in_silicon_scatters_and_slows_as_in_acts() {
         magnet: Magnet::new(SOLENOID),
     };
     let mass = 0.105_658_375_5;
-    let effects = muon.effects(&Frame::from(&telescope()[0]), &slab, mass).unwrap();
+    let effects =
+        muon.effects(&Frame::from(&telescope()[0]), &slab, &Species::Muon.into()).unwrap();
     let loss = f64::hypot(1.0, mass) - f64::hypot(1.0 / effects.qop, mass);
     for (found, expected) in
         [(effects.theta0, 6.05242e-4), (loss, 1.31412e-4), (effects.sigma_qop, 9.23603e-6)]

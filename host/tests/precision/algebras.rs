@@ -6,7 +6,7 @@ use helixfit_core::batch::{Array, Lists, Stage};
 use helixfit_core::fit::{Outcome, Plan};
 use helixfit_device::{audit::audit, kernels, ptx};
 use helixfit_engine::fit::Packed;
-use helixfit_study::shifts::difference;
+use helixfit_study::parameters::difference;
 
 use crate::{TRACKER, simulate, spec};
 
@@ -74,7 +74,12 @@ fn float_float_is_within_1e_5_sigma_of_f64_at_1_tev() {
 #[test]
 fn the_float_float_kernel_holds_no_fp64() {
     for stage in Stage::ALL {
-        let program = kernels::stage::<Ff32>(stage, &Default::default(), Plan::WithStates);
+        let program = kernels::stage::<Ff32>(
+            stage,
+            &Default::default(),
+            Plan::WithStates,
+            Default::default(),
+        );
         let report = audit(&ptx::emit(&program, ptx::Architecture::TURING)).unwrap();
         let mix = report.modules[0].functions[0].mix;
         assert!(mix.fp32 > 10_000 && mix.fp64 == 0 && mix.special == 0, "{mix:?}");

@@ -11,7 +11,7 @@ use helixfit_device::kernels;
 use helixfit_engine::fit::Packed;
 use helixfit_report::explanation_text;
 use helixfit_study::explain::explain;
-use helixfit_study::shifts::difference;
+use helixfit_study::parameters::difference;
 
 use crate::{TRACKER, simulate, spec};
 

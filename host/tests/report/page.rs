@@ -6,8 +6,8 @@ use helixfit::simulate::{Settings, Simulator};
 use helixfit::{Fitter, Options, Tracks};
 use helixfit_report::comparison_html;
 use helixfit_study::compare::{Comparer, Comparison, Layer, Origin};
+use helixfit_study::parameters::difference;
 use helixfit_study::sample::Sample;
-use helixfit_study::shifts::difference;
 
 use crate::command::Folder;
 

@@ -1,13 +1,14 @@
 //! p2z's step, from `core`'s own transport and filter.
 
 use helixfit_core::algebra::{Algebra, Real};
+use helixfit_core::field::{Field, Magnet, TESLA};
 use helixfit_core::filter::{Filter, Innovation, Stable};
 use helixfit_core::linear::{Factors, Vector3, Vector5};
 use helixfit_core::math::Math;
 use helixfit_core::parameters::{LOC0, LOC1};
 use helixfit_core::profile::Site;
 use helixfit_core::record;
-use helixfit_core::stepper::{Field, Goal};
+use helixfit_core::stepper::Goal;
 use helixfit_core::surface::{Kind, Surface};
 use helixfit_core::transport::{Departure, transport};
 
@@ -37,15 +38,12 @@ record!(Hit { z, position, variance });
 pub fn step<A: Algebra>(math: Math<A>, track: State<A>, hit: Hit<A>) -> State<A> {
     let (a, calls) = (math.algebra, math.at(Site::Filter));
     let (zero, one) = (a.real(0.0), a.real(1.0));
-    let field = Field {
-        axis: Vector3 { x: zero, y: zero, z: one },
-        strength: a.real(BZ * helixfit_core::stepper::TESLA),
-    };
+    let field = Field { axis: Vector3 { x: zero, y: zero, z: one }, strength: a.real(BZ * TESLA) };
     let from = Departure::new(math, &plane(track.z), track.parameters);
     let path = math.at(Site::Crossing).div(hit.z - track.z, from.direction.cos_theta);
     // That path is exact, so no lane needs to search for the crossing.
     let goal = Goal { surface: &plane(hit.z), path, active: a.mask(false) };
-    let there = transport(math, &field, &from, goal, a.mask(false));
+    let there = transport(math, &Magnet::uniform(field, ()), &from, goal, a.mask(false));
 
     let (mut covariance, x) = (track.covariance, there.parameters);
     Stable::transport(math, &mut covariance, None, &there.jacobian);

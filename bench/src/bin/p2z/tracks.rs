@@ -2,8 +2,8 @@
 
 use helixfit_core::algebra::{Portable, Record};
 use helixfit_core::batch::{GROUP, give, take};
+use helixfit_core::field::TESLA;
 use helixfit_core::filter::{Filter, Stable};
-use helixfit_core::stepper::TESLA;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rand_distr::{Distribution, StandardNormal};

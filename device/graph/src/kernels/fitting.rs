@@ -2,9 +2,11 @@
 
 use helixfit_core::algebra::{Algebra, Float, Mask, Real, Record};
 use helixfit_core::batch::{Array, GROUP, give, take};
-use helixfit_core::fit::{Outcome, Port, Span, SurfaceState, TRAIL_WIDTH};
+use helixfit_core::fit::{Outcome, Port, Span, SurfaceState, TRAIL_WIDTH, Times};
 use helixfit_core::geometry::{Bounds, Element};
-use helixfit_core::itinerary::{Constants, Itinerary, Marks, Reading, Stop, Verdict};
+use helixfit_core::itinerary::{
+    Constants, Detail, Itinerary, Marks, Reading, Scope, Stop, Traits, Verdict,
+};
 use helixfit_core::material::Slab;
 use helixfit_core::surface::Surface;
 
@@ -61,6 +63,19 @@ impl<'t, F: Float> Fitting<'t, F> {
 
 impl<'t, F: Float> Port<Tracer<'t, F>> for Fitting<'t, F> {
     type Row = Row<'t, F>;
+    type Nodes = Global<'t, F>;
+
+    fn scope(&self) -> Scope {
+        self.memory.scope
+    }
+
+    fn nodes(&self) -> Global<'t, F> {
+        self.memory
+    }
+
+    fn traits(&self) -> Traits<Tracer<'t, F>> {
+        self.memory.load(Array::Details, self.memory.traits, 1)
+    }
 
     fn constants(&self) -> Constants<Tracer<'t, F>> {
         self.memory.launch_constants()
@@ -147,6 +162,11 @@ impl<'t, F: Float> Port<Tracer<'t, F>> for Fitting<'t, F> {
         memory.load(Array::Readings, Int(t.op(Op::IntMulAdd(before.0, any, number.0))), 1)
     }
 
+    fn detail(&self, row: Row<'t, F>) -> Detail<Tracer<'t, F>> {
+        let reading = row.stop.reading;
+        self.memory.load_detail(self.memory.whole(reading - 1.0), reading.gt(0.0))
+    }
+
     fn kept<R: Record<Tracer<'t, F>>>(&self, row: Row<'t, F>, offset: usize) -> R {
         let t = self.memory.t;
         let load = |(field, count)| {
@@ -180,5 +200,9 @@ impl<'t, F: Float> Port<Tracer<'t, F>> for Fitting<'t, F> {
         let summary = t.index(memory.own_row(Array::Summaries, t.int(0), 1), 4, t.int(0));
         t.store(buffer(Array::Summaries), summary, 0, &[verdict.code().value()]);
         memory.write(Array::Outcomes, t.int(0), outcome);
+    }
+
+    fn store_times(&self, times: &Times<Tracer<'t, F>>) {
+        self.memory.write(Array::Times, self.memory.t.int(0), times);
     }
 }

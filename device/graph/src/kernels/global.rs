@@ -1,7 +1,9 @@
 //! One thread's access to the arrays in the card's global memory.
 
-use helixfit_core::algebra::{Float, Real, Record};
+use helixfit_core::algebra::{Algebra, Float, Mask, Real, Record};
 use helixfit_core::batch::{Array, Entry, GROUP, Stage, give, take};
+use helixfit_core::field::Nodes;
+use helixfit_core::itinerary::{Detail, Scope};
 
 use crate::{Buffer, BufferId, Id, Int, Op, Tracer, Type};
 
@@ -11,15 +13,21 @@ pub(super) enum Size {
     Capacity,
     Hits,
     LastAddress,
+    /// Those of the field map's second and third axis.
+    StrideOfSecond,
+    StrideOfThird,
+    LastCell,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Global<'t, F> {
     pub t: Tracer<'t, F>,
+    pub scope: Scope,
     /// The fields of this thread's [`Entry`].
     pub first: Int,
     pub hits: Int,
     pub seed: Int,
-    pub ordered: Int,
+    pub traits: Int,
 }
 
 pub(super) fn buffer(array: Array) -> BufferId {
@@ -27,7 +35,7 @@ pub(super) fn buffer(array: Array) -> BufferId {
 }
 
 impl<'t, F: Float> Global<'t, F> {
-    pub fn new(t: Tracer<'t, F>, stage: Stage) -> Self {
+    pub fn new(t: Tracer<'t, F>, stage: Stage, scope: Scope) -> Self {
         for array in Array::ALL {
             let holds = if array == Array::Entries { Type::Int } else { Type::Real };
             let (written, read_once) = (stage.writes(array), array == Array::Trail);
@@ -36,8 +44,8 @@ impl<'t, F: Float> Global<'t, F> {
         let width = size_of::<Entry>() / size_of::<u32>();
         let lane = t.index(Int(t.op(Op::Item)), GROUP, Int(t.op(Op::Lane)));
         let entry = t.load(buffer(Array::Entries), t.index(lane, width, t.int(0)), 0, width);
-        let [first, hits, seed, ordered] = [0, 1, 2, 3].map(|field| Int(entry[field]));
-        Self { t, first, hits, seed, ordered }
+        let [first, hits, seed, traits] = [0, 1, 2, 3].map(|field| Int(entry[field]));
+        Self { t, scope, first, hits, seed, traits }
     }
 
     pub fn size(&self, size: Size) -> Int {
@@ -116,8 +124,46 @@ impl<'t, F: Float> Global<'t, F> {
         }
     }
 
+    /// The lanes in which `a` is less than `b`.
+    pub fn is_less(&self, a: Int, b: Int) -> Mask<Tracer<'t, F>> {
+        Mask::new(self.t, self.t.op(Op::IntLess(a.0, b.0)))
+    }
+
+    /// The details of the track's reading of this `number`, in the lanes of `mask` that have any.
+    pub fn load_detail(&self, number: Int, mask: Mask<Tracer<'t, F>>) -> Detail<Tracer<'t, F>> {
+        let t = self.t;
+        let is_plain = self.is_less(self.traits, t.int(Entry::DETAILED as usize));
+        t.when(mask & !is_plain, Detail::zero(t), || {
+            let first = self.plus(self.traits, t.int(Entry::TO_DETAILS as usize));
+            self.load(Array::Details, self.plus(first, number), 1)
+        })
+    }
+
     /// The kernel's constants.
     pub fn launch_constants<R: Record<Tracer<'t, F>>>(&self) -> R {
         take(self.t, |field| self.t.op(Op::Constant(field)))
+    }
+}
+
+impl<'t, F: Float> Nodes<Tracer<'t, F>> for Global<'t, F> {
+    fn corners<const N: usize>(
+        &self,
+        cell: [Real<Tracer<'t, F>>; 3],
+        steps: [[u32; 3]; N],
+    ) -> [[Real<Tracer<'t, F>>; 4]; N] {
+        let t = self.t;
+        let strides = [t.int(1), self.size(Size::StrideOfSecond), self.size(Size::StrideOfThird)];
+        let axes = (1..3).filter(|&k| steps.iter().any(|step| step[k] > 0));
+        let start = axes.fold(self.whole(cell[0]), |row, k| {
+            Int(t.op(Op::IntMulAdd(self.whole(cell[k]).0, strides[k].0, row.0)))
+        });
+        let start = Int(t.op(Op::IntMin(start.0, self.size(Size::LastCell).0)));
+        steps.map(|step| {
+            let row = (0..3)
+                .rev()
+                .filter(|&k| step[k] > 0)
+                .fold(start, |row, k| self.plus(strides[k], row));
+            self.load(Array::Nodes, row, 1)
+        })
     }
 }

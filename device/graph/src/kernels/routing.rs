@@ -2,7 +2,9 @@
 
 use helixfit_core::algebra::{Algebra, Float, Mask, Real, Record};
 use helixfit_core::batch::Array;
-use helixfit_core::itinerary::{Constants, Itinerary, Reading, Seed, Summary};
+use helixfit_core::itinerary::{
+    Constants, Detail, Itinerary, Reading, Scope, Seed, Summary, Traits,
+};
 use helixfit_core::route::{List, Port, Request};
 
 use super::global::{Global, Size, buffer};
@@ -28,13 +30,23 @@ impl<'t, F: Float> Global<'t, F> {
 }
 
 impl<'t, F: Float> Port<Tracer<'t, F>> for Global<'t, F> {
+    type Nodes = Self;
+
+    fn scope(&self) -> Scope {
+        self.scope
+    }
+
+    fn nodes(&self) -> Self {
+        *self
+    }
+
     fn constants(&self) -> Constants<Tracer<'t, F>> {
         self.launch_constants()
     }
 
     fn request(&self) -> Request<Tracer<'t, F>> {
-        let positive = |n: Int| Mask::new(self.t, self.t.op(Op::IntLess(self.t.int(0).0, n.0)));
-        let (ordered, seeded) = (positive(self.ordered), positive(self.seed));
+        let Traits { ordered, .. } = self.load(Array::Details, self.traits, 1);
+        let (ordered, seeded) = (ordered.gt(0.0), self.is_less(self.t.int(0), self.seed));
         Request { hits: self.real(self.hits), ordered, seeded }
     }
 
@@ -44,6 +56,10 @@ impl<'t, F: Float> Port<Tracer<'t, F>> for Global<'t, F> {
 
     fn reading(&self, number: Real<Tracer<'t, F>>) -> Reading<Tracer<'t, F>> {
         self.load(Array::Readings, self.reading_row(number), 1)
+    }
+
+    fn detail(&self, number: Real<Tracer<'t, F>>) -> Detail<Tracer<'t, F>> {
+        self.load_detail(self.minus(self.reading_row(number), self.first), self.t.mask(true))
     }
 
     fn sensor(&self, number: Real<Tracer<'t, F>>) -> Real<Tracer<'t, F>> {

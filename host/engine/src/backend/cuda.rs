@@ -13,6 +13,7 @@ use helixfit_device::{Card, CudaError};
 
 use super::processor::{Processor, Session, Traits};
 use crate::Error;
+use crate::fit::Setup;
 use crate::fit::batches::ON_A_CARD;
 use crate::pool::{Loan, Pool};
 
@@ -37,15 +38,20 @@ pub(crate) struct Cuda<F> {
 }
 
 impl<F: Float + Pod> Cuda<F> {
-    /// Compiles the fit of this `plan`. The other kernels are compiled when they are first needed.
+    /// Compiles the fit of the first attempt. The other kernels are compiled when they are first needed.
     pub(super) fn open(
         profile: &Profile,
-        plan: Plan,
+        setup: &Setup,
         tables: &Tables<F>,
     ) -> Result<Box<dyn Processor<F>>, Error> {
         let card = card()?;
         let (profile, notice) = Architecture::for_card(card.compute_capability()).adapt(profile);
-        Self::of(CudaFit::new(&card, &profile, tables)?, profile, plan, notice)
+        Self::of(
+            CudaFit::new(&card, &profile, setup.scope(), tables)?,
+            profile,
+            setup.plan(),
+            notice,
+        )
     }
 
     pub(crate) fn of(
@@ -54,7 +60,7 @@ impl<F: Float + Pod> Cuda<F> {
         plan: Plan,
         notice: Option<String>,
     ) -> Result<Box<dyn Processor<F>>, Error> {
-        let kernel = fit.kernel(Stage::Fit, plan)?;
+        let kernel = fit.kernel(Stage::Fit, plan, false)?;
         let (name, registers, local) = (kernel.card().name(), kernel.registers, kernel.local_bytes);
         let hardware = format!("{name}, {registers} registers, {local} bytes of local memory");
         Ok(Box::new(Self {

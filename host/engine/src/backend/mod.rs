@@ -35,11 +35,11 @@ pub(crate) fn open(spec: &Spec, setup: &Arc<Setup>) -> Result<Box<dyn AnyPipelin
         (Backend::CpuF64, _) => with!(f64, |_| cpu::vectorised(unit()?, profile)),
         (Backend::CpuFf32, _) => with!(Ff32, |_| cpu::on(Scalar::<Ff32>::NEW, profile)),
         #[cfg(feature = "cuda")]
-        (Backend::CudaF32, _) => with!(f32, |tables| Cuda::open(&profile, setup.plan(), tables)?),
+        (Backend::CudaF32, _) => with!(f32, |tables| Cuda::open(&profile, setup, tables)?),
         #[cfg(feature = "cuda")]
-        (Backend::CudaF64, _) => with!(f64, |tables| Cuda::open(&profile, setup.plan(), tables)?),
+        (Backend::CudaF64, _) => with!(f64, |tables| Cuda::open(&profile, setup, tables)?),
         #[cfg(feature = "cuda")]
-        (Backend::CudaFf32, _) => with!(Ff32, |tables| Cuda::open(&profile, setup.plan(), tables)?),
+        (Backend::CudaFf32, _) => with!(Ff32, |tables| Cuda::open(&profile, setup, tables)?),
         #[cfg(not(feature = "cuda"))]
         _ => Err(helixfit_device::CudaError::NotBuilt.into()),
     }

@@ -109,9 +109,15 @@ impl<F: Float> Pipeline<F> {
         workspace: &mut Workspace<F>,
     ) -> Result<(), Error> {
         let Some(mut batch) = started.pop_front() else { return Ok(()) };
-        let arrays =
-            [Array::Summaries, Array::Outcomes, Array::Itineraries, Array::Stops, Array::States];
-        let arrays = if self.setup.plan() == Plan::WithStates { &arrays } else { &arrays[..2] };
+        let arrays = [
+            Array::Summaries,
+            Array::Outcomes,
+            Array::Times,
+            Array::Itineraries,
+            Array::Stops,
+            Array::States,
+        ];
+        let arrays = if self.setup.plan() == Plan::WithStates { &arrays } else { &arrays[..3] };
         let deliver = |workspace: &Workspace<F>| self.deliver(call, workspace, &mut batch.order);
         swap(&mut *batch.progress, &mut workspace.progress);
         if self.advance(&mut *batch.session, workspace, arrays, deliver)? {
@@ -128,14 +134,14 @@ impl<F: Float> Pipeline<F> {
         queue.lanes().zip(0_u32..).for_each(|(track, lane)| lanes[track.row as usize] = Some(lane));
         for (row, lane) in lanes.into_iter().enumerate() {
             let Some(lane) = lane.map(|lane| lane as usize) else { continue };
+            let track = call.tracks.get(rows.start + row);
             match unpack::status(lists, lane) {
                 None => continue,
-                Some(Status::Ok) => self.setup.unpack(lists, lane, fits, row),
+                Some(Status::Ok) => self.setup.unpack(lists, lane, track, fits, row),
                 Some(status) => fail(fits, row, status),
             }
             if self.setup.options.states && (call.unabridged || fits.status[row] == Status::Ok) {
-                let mut crossings =
-                    self.setup.crossings(lists, lane, call.tracks.get(rows.start + row));
+                let mut crossings = self.setup.crossings(lists, lane, track);
                 crossings.retain(|crossing| call.unabridged || crossing.role != Role::Missed);
                 fits.states[row] = crossings.into();
             } else if !fits.states[row].is_empty() {

@@ -14,7 +14,7 @@ impl Fitter<'_> {
     /// # Safety
     ///
     /// `ptx` must be built from what `helixfit_device::kernels::fit_with_library::<f32>` traces for
-    /// this profile and [`Plan::Quick`].
+    /// this profile and [`Plan::Quick`]. The field must be uniform.
     #[doc(hidden)]
     #[allow(unsafe_code)]
     pub unsafe fn from_ptx(
@@ -25,7 +25,7 @@ impl Fitter<'_> {
     ) -> Result<Self, Error> {
         let setup = Setup::new(detector, options)?;
         let pipeline = Pipeline::<f32>::boxed(&setup, profile, |tables| {
-            let mut fit = CudaFit::new(&card()?, profile, tables)?;
+            let mut fit = CudaFit::new(&card()?, profile, setup.scope(), tables)?;
             // SAFETY: the caller's promise.
             unsafe { fit.adopt(Plan::Quick, ptx) }?;
             Cuda::of(fit, *profile, Plan::Quick, None)

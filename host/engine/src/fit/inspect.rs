@@ -36,7 +36,7 @@ impl<F: Float> Packed<F> {
                 queue.push(Queued { likeness: setup.likeness(track.readings()), entry, row });
             }
         }
-        queue.start(setup.plan(), window, &mut attempt);
+        queue.start(&setup, window, &mut attempt);
         queue.take(tracks.len(), &mut attempt);
         Ok(Self { tables: setup.tables(), batch, attempt })
     }

@@ -1,6 +1,7 @@
 //! Fitting tracks: cut them into batches, and take each through a backend on a thread of its own.
 
 pub(crate) mod batches;
+mod details;
 #[cfg(feature = "cuda")]
 mod foreign;
 mod inspect;
@@ -17,7 +18,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use batches::Call;
 use helixfit_core::algebra::{Float, Lanes};
 use helixfit_core::batch::{GROUP, Tables};
-use helixfit_core::fit::Plan;
+use helixfit_core::fit::{Plan, Scope};
 pub use helixfit_core::fit::{Role, Status};
 use helixfit_core::profile::Profile;
 use helixfit_model::detector::Detector;
@@ -26,6 +27,7 @@ pub use helixfit_model::fit::{Crossing, Fit, Residual, Solution, State};
 use helixfit_model::fits::Fits;
 pub use helixfit_model::options::{Options, Species};
 use helixfit_model::tracks::Tracks;
+use helixfit_model::trajectory::Magnet;
 pub use inspect::Packed;
 pub(crate) use pipeline::{AnyPipeline, Pipeline};
 use rayon::prelude::*;
@@ -60,6 +62,8 @@ pub struct Fitter<'a> {
 pub(crate) struct Setup {
     geometry: Arc<Geometry>,
     options: Options,
+    /// Those of the options.
+    fitted_parameters: usize,
 }
 
 impl Setup {
@@ -68,6 +72,7 @@ impl Setup {
         Ok(Arc::new(Self {
             geometry: Geometry::of(detector, options.material)?,
             options: options.clone(),
+            fitted_parameters: options.fitted_parameters(),
         }))
     }
 
@@ -75,11 +80,17 @@ impl Setup {
         self.geometry.tables(&self.options)
     }
 
+    /// What the kernels have to deal with for tracks without details.
+    pub(crate) fn scope(&self) -> Scope {
+        let field = Magnet::of(&self.options).to_core().layout;
+        Scope { field, time: self.options.time, details: false }
+    }
+
     /// The plan of the first attempt.
     pub(crate) fn plan(&self) -> Plan {
         match self.options {
             Options { states: true, .. } => Plan::WithStates,
-            Options { passes: 1, chi2_cut: None, .. } => Plan::Quick,
+            Options { passes: 1, chi2_cut: None, time: false, .. } => Plan::Quick,
             _ => Plan::Thorough,
         }
     }

@@ -17,12 +17,12 @@ use crate::geometry::Geometry;
 const RANGE: f64 = 1e18;
 
 #[inline]
-fn is_usable_value(value: f64) -> bool {
+pub(super) fn is_usable_value(value: f64) -> bool {
     value.abs() < RANGE
 }
 
 #[inline]
-fn is_usable_variance(variance: f64) -> bool {
+pub(super) fn is_usable_variance(variance: f64) -> bool {
     (1.0 / RANGE <= variance) & (variance < RANGE)
 }
 
@@ -51,7 +51,11 @@ impl Setup {
             let ([loc0, loc1], [variance0, variance1]) = (reading.values, reading.variances);
             (Geometry::address(reading.surface as usize), [loc0, loc1, variance0, variance1])
         });
-        Ok(batch.push(measurements, seed.as_ref(), track.is_ordered()))
+        let mut entry = batch.push(measurements, seed.as_ref(), track.is_ordered());
+        if !track.is_plain() {
+            self.describe(track, &mut entry, batch)?;
+        }
+        Ok(entry)
     }
 
     /// A number that is close for tracks which are likely to cross the same layers. Lanes
@@ -80,7 +84,7 @@ impl Setup {
         }
         match readings.len() {
             count if count > MAX_STEPS => Err(Status::TooManySteps),
-            count if count < 3 || coordinates < self.options.fitted_parameters() => {
+            count if count < 3 || coordinates < self.fitted_parameters => {
                 Err(Status::TooFewMeasurements)
             }
             _ => sound.then_some(()).ok_or(Status::BadMeasurement),
@@ -99,7 +103,7 @@ impl Setup {
         };
         let (mut parameters, variances) = (seed.parameters, seed.variances * self.options.inflate);
         if parameters[4] == 0.0 && !self.options.has_field() {
-            parameters[4] = 1.0 / self.options.momentum;
+            parameters[4] = self.options.assumed().charge / self.options.momentum;
         }
         let sound = parameters.iter().chain(&origin).all(|&x| is_usable_value(x))
             && variances.iter().all(|&variance| is_usable_variance(variance))

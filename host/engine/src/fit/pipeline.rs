@@ -153,7 +153,7 @@ impl<F: Float> Pipeline<F> {
         workspace: &mut Workspace<F>,
         window: usize,
     ) -> Result<(), Error> {
-        workspace.progress.queue.start(self.setup.plan(), window, &mut workspace.progress.attempt);
+        workspace.progress.queue.start(&self.setup, window, &mut workspace.progress.attempt);
         self.start_attempt(session, workspace)
     }
 

@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use helixfit_core::batch::{Attempt, Entry};
-use helixfit_core::fit::Plan;
+use helixfit_core::fit::Scope;
+
+use super::Setup;
 
 /// The bits of a sorting key that hold a track's place in its window.
 const PLACE_BITS: u32 = 16;
@@ -24,6 +26,8 @@ pub(super) struct Queue {
     tracks: Vec<Queued>,
     /// The most that any of them has.
     hits: u32,
+    /// Whether any has details.
+    details: bool,
     /// Those of this round, in the order of their lanes.
     round: Vec<u32>,
     /// The part of the round that the present attempt has.
@@ -36,18 +40,19 @@ pub(super) struct Queue {
 impl Queue {
     pub fn clear(&mut self) {
         self.tracks.clear();
-        self.hits = 0;
+        (self.hits, self.details) = (0, false);
     }
 
     #[inline]
     pub fn push(&mut self, track: Queued) {
         self.hits = self.hits.max(track.entry.hits);
+        self.details |= track.entry.is_detailed();
         self.tracks.push(track);
     }
 
-    /// Puts every track into a first round of this `plan`, and makes `attempt` that round's. Like
+    /// Puts every track into a first round, and makes `attempt` that round's. Like
     /// tracks come side by side within each `window` of so many.
-    pub fn start(&mut self, plan: Plan, window: usize, attempt: &mut Attempt) {
+    pub fn start(&mut self, setup: &Setup, window: usize, attempt: &mut Attempt) {
         let window = window.clamp(1, 1 << PLACE_BITS);
         self.round.clear();
         self.deferred.clear();
@@ -62,7 +67,8 @@ impl Queue {
             self.round.extend(self.keys.iter().map(place));
         }
         let entries = std::mem::take(&mut attempt.entries);
-        *attempt = Attempt { entries, ..Attempt::first(plan, self.hits as usize) };
+        let scope = Scope { details: self.details, ..setup.scope() };
+        *attempt = Attempt { entries, ..Attempt::first(setup.plan(), scope, self.hits as usize) };
     }
 
     /// Whether any track is left. If its round is over, this escalates `attempt` for the next.

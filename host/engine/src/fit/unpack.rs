@@ -11,7 +11,7 @@ use helixfit_model::trajectory::parameters_from_core;
 use prefetch_index::prefetch_index;
 
 use super::pack::AHEAD;
-use super::{Crossing, Residual, Setup, State};
+use super::{Crossing, Residual, Setup, State, details};
 
 /// How the track in `lane` ended, unless it was deferred.
 #[inline]
@@ -28,12 +28,13 @@ fn state([parameters, variances]: &[Vector5<Portable>; 2]) -> State {
 }
 
 impl Setup {
-    /// Fills `row` from a `lane` that has a result, all but its states.
+    /// Fills `row` from the `lane` of a `track` that has a result, all but its states.
     #[inline]
     pub(super) fn unpack<F: Float>(
         &self,
         lists: &Lists<F>,
         lane: usize,
+        track: TrackRef,
         fits: &mut FitsMut,
         row: usize,
     ) {
@@ -50,9 +51,14 @@ impl Setup {
         fits.covariance[row] = outcome.covariance.upper.map(|x| x.value() * unless_missing);
         fits.first_surface[row] = self.geometry.id(summary.first_surface.value());
         fits.first[row] = state(&outcome.first);
+        let times = self.options.time.then(|| lists.record(Array::Times, lane, 0));
+        fits.times[row] =
+            times.and_then(|it| details::times(track, &it, unless_missing)).map(Box::new);
+        fits.charge[row] =
+            track.hypothesis().or(self.options.hypothesis).map_or(1.0, |it| it.charge as f32);
         fits.chi2[row] = outcome.chi2.value();
-        fits.ndf[row] = (outcome.coordinates.value() as u32)
-            .saturating_sub(self.options.fitted_parameters() as u32);
+        fits.ndf[row] =
+            (outcome.coordinates.value() as u32).saturating_sub(self.fitted_parameters as u32);
         fits.outliers[row] = outcome.outliers.value() as u32;
         fits.repairs[row] = outcome.repairs.value() as u32;
         fits.holes[row] = (summary.holes - outcome.false_holes).value() as u32;

@@ -14,7 +14,7 @@ use helixfit_core::batch::{Tables, append, give, narrow};
 use helixfit_core::geometry::{Element, MAX_ROWS, PERIGEE, SURFACE_ROWS};
 use helixfit_core::itinerary::Constants;
 use helixfit_model::detector::{Detector, GeometryId, Surface};
-use helixfit_model::options::Options;
+use helixfit_model::options::{FieldMap, Options};
 use helixfit_model::trajectory::{Frame, Magnet};
 use nalgebra::Vector3;
 
@@ -141,18 +141,21 @@ impl Geometry {
 
     /// What a kernel of the format `F` is given with these `options`.
     pub fn tables<F: Float>(&self, options: &Options) -> Tables<F> {
+        let (magnet, particle) = (Magnet::of(options).to_core(), options.assumed());
         let constants = Constants {
-            field: Magnet::new(options.field).0,
-            mass: Portable::of(options.particle.mass()),
+            field: magnet.main,
+            particle: particle.to_core(options.bremsstrahlung),
             passes: Portable::of(options.passes.into()),
             chi2_cut: Portable::of(options.chi2_cut.unwrap_or(f64::INFINITY)),
-            assumed_qop: Portable::of(options.momentum.recip()),
+            assumed_qop: Portable::of(particle.charge / options.momentum),
             beam_line: options.beam_line.map(Portable::of),
             barrels: self.shells.barrels,
             endcaps: self.shells.endcaps,
             thick_shell: real(self.shells.thick),
+            lattice: magnet.lattice,
         };
-        Tables::new(self.rounded(), &constants)
+        let nodes = options.field_map.as_ref().map(FieldMap::shared_rows).unwrap_or_default();
+        Tables { nodes, strides: magnet.nodes.strides, ..Tables::new(self.rounded(), &constants) }
     }
 
     fn rounded<F: Float>(&self) -> Arc<[[F; 4]]> {

@@ -5,17 +5,21 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 
 use super::groups::Member;
-use crate::Error;
 use crate::geometry::Geometry;
 use crate::table::{Column, Row, Table};
+use crate::{Error, ParticlesFrom, Source, notes};
 use helixfit_model::detector::GeometryId;
 use helixfit_model::event::Coordinate;
-use helixfit_model::tracks::Reading;
+use helixfit_model::particle::Hypothesis;
+use helixfit_model::tracks::{Detail, Reading};
 
 /// The measurements of an event, in the order of their rows.
 pub struct Measurements {
     path: PathBuf,
     rows: Vec<MeasurementRow>,
+    /// Each of these has one entry for every row, or none.
+    details: Vec<Detail>,
+    hypotheses: Vec<Option<Hypothesis>>,
     /// The row of each id that is not its own row number. As ACTS and traccc write, there is none.
     displaced: HashMap<u64, usize>,
 }
@@ -69,13 +73,23 @@ pub fn check_layout(path: &Path) -> Result<(), Error> {
 }
 
 impl Measurements {
-    pub fn read(path: &Path, geometry: &Geometry, notes: &mut Vec<String>) -> Result<Self, Error> {
+    pub fn read(
+        path: &Path,
+        geometry: &Geometry,
+        source: &Source,
+        notes: &mut Vec<String>,
+    ) -> Result<Self, Error> {
         let mut table = open(path)?;
         let [id, surface, key] = table.columns(["measurement_id", "geometry_id", "local_key"])?;
         let values = table.columns(["local0", "local1"])?;
         let variances = table.columns(["var_local0", "var_local1"])?;
+        let covariance = table.optional("cov_local0_local1")?;
+        let time = source.time.then(|| table.columns(["time", "var_time"])).transpose()?;
+        let has_particles = source.particles_from == Some(ParticlesFrom::Column);
+        let pdg = has_particles.then(|| table.column("pdg")).transpose()?;
 
-        let mut all = Self { path: path.to_owned(), rows: Vec::new(), displaced: <_>::default() };
+        let (rows, details, hypotheses, displaced) = Default::default();
+        let mut all = Self { path: path.to_owned(), rows, details, hypotheses, displaced };
         let (mut keys_seen, mut any_without_position) = (LocalKey(0), false);
         while let Some(row) = table.next_row()? {
             let key = LocalKey::read(&row, key)?;
@@ -85,6 +99,20 @@ impl Measurements {
                 measured.then(|| coordinate(&row, values[axis], variances[axis])).transpose()
             };
             let coordinates = [coordinate(0)?, coordinate(1)?];
+            if covariance.is_some() || time.is_some() {
+                let covariance = covariance.filter(|&it| !row.text(it).is_empty());
+                let covariance =
+                    covariance.filter(|_| LocalKey::LOCAL.iter().all(|&it| key.has(it)));
+                let time = time.filter(|_| key.has(LocalKey::TIME));
+                all.details.push(Detail::new(
+                    covariance.map_or(Ok(0.0), |column| row.real(column))?,
+                    time.map(|[value, variance]| self::coordinate(&row, value, variance))
+                        .transpose()?,
+                ));
+            }
+            if let Some(column) = pdg {
+                all.hypotheses.push(hypothesis(&row, column)?);
+            }
             keys_seen.0 |= key.0;
             any_without_position |= coordinates == [None, None];
 
@@ -105,7 +133,11 @@ impl Measurements {
         notes.extend(table.doubt());
 
         let unused = [
-            (keys_seen.has(LocalKey::TIME), "time is measured, but the fit does not use it"),
+            (keys_seen.has(LocalKey::TIME) && !source.time, notes::TIMES),
+            (
+                source.time && !keys_seen.has(LocalKey::TIME) && all.len() > 0,
+                "an event has no measured time",
+            ),
             (
                 keys_seen.has(LocalKey::MOMENTUM),
                 "φ, θ or q/p is measured, but the fit does not use it",
@@ -121,12 +153,16 @@ impl Measurements {
     /// Turns the file's ids and local frames into the detector's. In a loop of their own, the
     /// look-ups wait for memory side by side.
     fn bring_into(&mut self, geometry: &Geometry) -> Result<(), Error> {
-        for MeasurementRow { line, surface, reading, .. } in &mut self.rows {
+        for (row, MeasurementRow { line, surface, reading, .. }) in self.rows.iter_mut().enumerate()
+        {
             let fault = |cause| Error::new(&self.path, cause).at_line(*line);
             let frame = geometry.frame(surface.0, fault)?;
             (*surface, reading.surface) = (frame.surface, frame.row);
             reading.values[0] *= frame.loc0_scale;
             reading.variances[0] = reading.variances[0] * frame.loc0_scale * frame.loc0_scale;
+            if let Some(detail) = self.details.get_mut(row) {
+                detail.covariance *= frame.loc0_scale;
+            }
         }
         Ok(())
     }
@@ -149,6 +185,31 @@ impl Measurements {
     #[inline]
     pub fn reading(&self, row: usize) -> Reading {
         self.rows[row].reading
+    }
+
+    /// Whether times or covariances were read.
+    pub fn has_details(&self) -> bool {
+        !self.details.is_empty()
+    }
+
+    pub fn detail(&self, row: usize) -> Detail {
+        self.details[row]
+    }
+
+    /// The particle that the measurements of a track name, if any does. They must agree.
+    pub fn hypothesis(&self, members: &[Member]) -> Result<Option<Hypothesis>, Error> {
+        let mut named = members
+            .iter()
+            .filter_map(|it| Some((self.hypotheses[it.row]?, self.rows[it.row].line)));
+        let Some((first, first_line)) = named.next() else { return Ok(None) };
+        named.find(|(other, _)| *other != first).map_or(Ok(Some(first)), |(other, line)| {
+            let cause = format!(
+                "pdg names a {other}, but a {first} on line {first_line} of the same track"
+            );
+            Err(Error::new(&self.path, cause)
+                .at_line(line)
+                .advise("leave it empty where two tracks share a measurement"))
+        })
     }
 
     /// Sorts a track's measurements by id, and drops those that are there twice or have no position.
@@ -189,4 +250,15 @@ fn coordinate(row: &Row, value: Column, variance: Column) -> Result<Coordinate, 
         ));
     }
     Ok(Coordinate { value: row.real(value)?, variance: spread })
+}
+
+/// The particle whose name or code is in a cell, unless that is empty.
+fn hypothesis(row: &Row, column: Column) -> Result<Option<Hypothesis>, Error> {
+    let word = String::from_utf8_lossy(row.text(column));
+    let parse = || {
+        word.trim_end_matches(".0")
+            .parse()
+            .map_err(|_| row.is_not(column, "a charged particle that is known"))
+    };
+    (!word.is_empty()).then(parse).transpose()
 }

@@ -14,8 +14,8 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
-use super::Error;
 use super::geometry::Geometry;
+use super::{Error, ParticlesFrom, Source};
 pub(super) use catalogue::Catalogue;
 use catalogue::EventFiles;
 use groups::Groups;
@@ -90,14 +90,14 @@ pub(super) fn read(
     files: &EventFiles,
     geometry: &Geometry,
     seeds: Option<&SeedTable>,
-    true_hits: bool,
+    source: &Source,
 ) -> Result<Event<Tracks>, Error> {
     let mut notes = Vec::new();
-    let measurements = Measurements::read(&files.measurements, geometry, &mut notes)?;
+    let measurements = Measurements::read(&files.measurements, geometry, source, &mut notes)?;
     let truth = files
         .truth
         .as_ref()
-        .map(|files| Truth::read(files, &measurements, geometry, true_hits, &mut notes));
+        .map(|files| Truth::read(files, &measurements, geometry, source, &mut notes));
     let truth = truth.transpose()?;
     let groups = match (&files.found, &truth) {
         (Some(path), truth) => found::read(path, &measurements, truth.as_ref(), &mut notes)?,
@@ -112,11 +112,26 @@ pub(super) fn read(
             let hit = truth.as_ref().and_then(|truth| truth.hit(member.hit?));
             (measurements.id(member.row), measurements.reading(member.row), hit)
         });
-        tracks
-            .add_readings(number, group.id, measured)
-            .ordered(group.ordered)
-            .seed(seeds.as_ref().and_then(|seeds| seeds.of(group.id, group.particle)))
-            .particle(truth.as_ref().and_then(|truth| truth.particle(group.particle?)));
+        let seed = seeds.as_ref().and_then(|seeds| seeds.of(group.id, group.particle));
+        let start = truth.as_ref().and_then(|truth| truth.start(group.particle?));
+        let hypothesis = match source.particles_from {
+            Some(ParticlesFrom::Truth) => start.and_then(|start| start.hypothesis),
+            Some(ParticlesFrom::Column) => measurements.hypothesis(members)?,
+            None => None,
+        };
+        let mut track = tracks.add_readings(number, group.id, measured).ordered(group.ordered);
+        if measurements.has_details() {
+            track = track.details(members.iter().map(|member| measurements.detail(member.row)));
+        }
+        track
+            .seed(seed.map(|(seed, _)| seed))
+            .seed_time(seed.and_then(|(_, time)| time))
+            .hypothesis(hypothesis)
+            .particle(start.map(|start| start.particle))
+            .true_time(start.and_then(|start| start.time));
+    }
+    if source.particles_from.is_some() && tracks.iter().any(|track| track.hypothesis().is_none()) {
+        notes.push("the particle of some tracks is not known, so they get the usual one".into());
     }
     let explained = truth.as_ref().map_or_else(|| count_used(&groups), Truth::measurements_left);
 

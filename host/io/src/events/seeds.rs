@@ -10,8 +10,8 @@ use super::names::{EventName, FOUND};
 use super::track_id::IdColumns;
 use crate::geometry::Geometry;
 use crate::table::{Column, Index, Row, Table};
-use crate::{Error, Remedy, TracksFrom, text};
-use helixfit_model::event::{Seed, SeedSurface, TrackId};
+use crate::{Error, Remedy, Source, TracksFrom, text};
+use helixfit_model::event::{Coordinate, Seed, SeedSurface, TrackId};
 
 const PARAMETERS: [&str; 5] = ["loc0", "loc1", "phi", "theta", "qop"];
 const VARIANCES: [&str; 5] = ["var_loc0", "var_loc1", "var_phi", "var_theta", "var_qop"];
@@ -86,12 +86,16 @@ pub struct Layout {
     parameters: [Column; 5],
     variances: [Column; 5],
     status: Option<Column>,
+    /// The time and its variance, if they are there and wanted.
+    time: Option<[Column; 2]>,
     /// Whether the ids are those of found tracks, and never of particles.
     names_tracks: bool,
 }
 
 /// The seeds of one event.
-pub struct Seeds(HashMap<TrackId, Seed>);
+pub struct Seeds(HashMap<TrackId, TimedSeed>);
+
+type TimedSeed = (Seed, Option<Coordinate>);
 
 /// How a table says where its seeds are.
 #[derive(Debug)]
@@ -103,16 +107,16 @@ enum Place {
 
 impl SeedTable {
     /// Opens the seeds of these `events`, whose tracks are grouped by `tracks_from`. Earlier fits are
-    /// taken to be about `beam_line`.
+    /// taken to be about the beam line of the `input`.
     pub fn open(
         source: SeedSource,
         events: &[u64],
         tracks_from: TracksFrom,
-        beam_line: [f64; 2],
+        input: &Source,
         notes: &mut Vec<String>,
     ) -> Result<Self, Error> {
         let (SeedSource::Table(path) | SeedSource::PerEvent { named: path, .. }) = &source;
-        let (table, layout) = Layout::open(path, beam_line)?;
+        let (table, layout) = Layout::open(path, input.beam_line, input.time)?;
         if layout.names_tracks && tracks_from == TracksFrom::Truth {
             let error = Error::new(path, "these are seeds of found tracks, and name no particle");
             return Err(error.ask_for(Remedy::TracksFrom, "choose the tracks that they belong to"));
@@ -143,7 +147,7 @@ impl SeedTable {
                 index.rows(event, |row| layout.add(row, event, geometry, &mut seeds))?;
             }
             Self::PerEvent(files) if files.contains_key(&event) => {
-                let (mut table, layout) = Layout::open(&files[&event], [0.0; 2])?;
+                let (mut table, layout) = Layout::open(&files[&event], [0.0; 2], false)?;
                 while let Some(row) = table.next_row()? {
                     if layout.is_seed(&row) {
                         layout.add(&row, event, geometry, &mut seeds)?;
@@ -158,7 +162,7 @@ impl SeedTable {
 }
 
 impl Layout {
-    fn open(path: &Path, [x, y]: [f64; 2]) -> Result<(Table, Self), Error> {
+    fn open(path: &Path, [x, y]: [f64; 2], wants_time: bool) -> Result<(Table, Self), Error> {
         let table = Table::open(path, &[IdColumns::LANDMARKS.as_slice(), &[TRACK_ID]].concat())?;
         let names_tracks = !IdColumns::LANDMARKS.iter().any(|name| table.has(name));
         let ids = if names_tracks {
@@ -187,7 +191,10 @@ impl Layout {
             Place::PerigeeThrough(table.columns(["ref_x", "ref_y", "ref_z"])?)
         };
         let status = table.optional("status")?;
-        Ok((table, Self { ids, place, parameters, variances, status, names_tracks }))
+        let time =
+            ["var_time", "cov_time_time"].into_iter().find(|name| wants_time && table.has(name));
+        let time = time.map(|variance| table.columns(["time", variance])).transpose()?;
+        Ok((table, Self { ids, place, parameters, variances, status, time, names_tracks }))
     }
 
     /// A fit that failed is no seed, nor is one without a perigee.
@@ -201,7 +208,7 @@ impl Layout {
         row: &Row,
         event: u64,
         geometry: &Geometry,
-        seeds: &mut HashMap<TrackId, Seed>,
+        seeds: &mut HashMap<TrackId, TimedSeed>,
     ) -> Result<(), Error> {
         let (surface, loc0_scale) = self.place.read(row, geometry)?;
         let (parameters, variances) = (row.vector(&self.parameters)?, row.vector(&self.variances)?);
@@ -209,7 +216,10 @@ impl Layout {
         seed.parameters[0] *= loc0_scale;
         seed.variances[0] *= loc0_scale * loc0_scale;
         let id = self.ids.read(row)?;
-        if seeds.insert(id, seed).is_some() {
+        let time =
+            self.time.filter(|&[time, _]| !row.text(time).is_empty()).map(|it| row.vector(&it));
+        let time = time.transpose()?.map(|it| Coordinate { value: it[0], variance: it[1] });
+        if seeds.insert(id, (seed, time)).is_some() {
             let error = row.error(format!("a second seed for particle {id} of event {event}"));
             return Err(error.advise("keep one seed for each track"));
         }
@@ -220,7 +230,7 @@ impl Layout {
 impl Seeds {
     /// A track's own seed, or else its particle's. Only a barcode is sure to name a particle: a
     /// plain number may be that of another found track.
-    pub fn of(&self, track: TrackId, particle: Option<TrackId>) -> Option<Seed> {
+    pub fn of(&self, track: TrackId, particle: Option<TrackId>) -> Option<TimedSeed> {
         let barcode = particle.filter(|id| matches!(id, TrackId::Barcode(_)));
         self.0.get(&track).or_else(|| self.0.get(&barcode?)).copied()
     }

@@ -10,11 +10,12 @@ use super::catalogue::TruthFiles;
 use super::groups::{Groups, Member, order_by};
 use super::measurements::Measurements;
 use super::track_id::IdColumns;
-use crate::Error;
 use crate::geometry::Geometry;
 use crate::table::Table;
+use crate::{Error, ParticlesFrom, Source};
 use helixfit_model::error::printable;
 use helixfit_model::event::{Hit, Particle, TrackId};
+use helixfit_model::particle::Hypothesis;
 
 /// Which particle left which measurement.
 pub struct Truth {
@@ -32,8 +33,17 @@ pub struct Truth {
 
 struct Entry {
     id: TrackId,
-    start: Option<Particle>,
+    start: Option<Start>,
     measurements: usize,
+}
+
+/// A row of the particles.
+#[derive(Clone, Copy)]
+pub struct Start {
+    pub particle: Particle,
+    /// These two are read only if they are asked for.
+    pub time: Option<f64>,
+    pub hypothesis: Option<Hypothesis>,
 }
 
 struct HitRow {
@@ -60,7 +70,7 @@ impl Truth {
         files: &TruthFiles,
         measurements: &Measurements,
         geometry: &Geometry,
-        true_hits: bool,
+        source: &Source,
         notes: &mut Vec<String>,
     ) -> Result<Self, Error> {
         let mut truth = Self {
@@ -71,8 +81,8 @@ impl Truth {
             true_hits: Vec::new(),
             links: Vec::with_capacity(measurements.len()),
         };
-        files.particles.iter().try_for_each(|path| truth.read_particles(path, notes))?;
-        truth.read_hits(&files.hits, true_hits, notes)?;
+        files.particles.iter().try_for_each(|path| truth.read_particles(path, source, notes))?;
+        truth.read_hits(&files.hits, source.true_hits, notes)?;
         truth.read_map(files, measurements, geometry, notes)?;
         Ok(truth)
     }
@@ -88,12 +98,20 @@ impl Truth {
         self.particles.len() - 1
     }
 
-    fn read_particles(&mut self, path: &Path, notes: &mut Vec<String>) -> Result<(), Error> {
+    fn read_particles(
+        &mut self,
+        path: &Path,
+        source: &Source,
+        notes: &mut Vec<String>,
+    ) -> Result<(), Error> {
         let mut table = Table::open(path, &IdColumns::LANDMARKS)?;
         let ids = IdColumns::of(&table)?;
         let [pdg, charge] = table.columns(["particle_type", "q"])?;
         let vertex = table.columns(["vx", "vy", "vz"])?;
         let momentum = table.columns(["px", "py", "pz"])?;
+        let is_assumed = source.particles_from == Some(ParticlesFrom::Truth);
+        let time = if source.time { table.optional("vt")? } else { None };
+        let mass = if is_assumed { table.optional("m")? } else { None };
         let mut seen = HashSet::default();
         while let Some(row) = table.next_row()? {
             let id = ids.read(&row)?;
@@ -101,13 +119,17 @@ impl Truth {
                 let error = row.error(format!("duplicate particle {id}"));
                 return Err(error.advise("each id may appear once in an event"));
             }
-            let start = Particle {
+            let particle = Particle {
                 pdg: row.finite(pdg)? as i32,
                 vertex: row.point(vertex)?,
                 momentum: row.point(momentum)?,
                 charge: row.finite(charge)?,
             };
-            let position = self.enter(id);
+            let [time, mass] =
+                [time, mass].map(|column| column.map(|it| row.finite(it)).transpose());
+            let (time, mass) = (time?, mass?);
+            let hypothesis = is_assumed.then(|| as_hypothesis(&particle, mass)).flatten();
+            let (position, start) = (self.enter(id), Start { particle, time, hypothesis });
             self.particles[position].start.get_or_insert(start);
         }
         notes.extend(table.doubt());
@@ -272,7 +294,7 @@ impl Truth {
         votes.chunk_by(|a, b| a == b).min_by_key(|same| Reverse(same.len())).map(|same| same[0])
     }
 
-    pub fn particle(&self, id: TrackId) -> Option<Particle> {
+    pub fn start(&self, id: TrackId) -> Option<Start> {
         self.particles[*self.positions.get(&id)?].start
     }
 
@@ -292,4 +314,11 @@ impl Truth {
     pub fn lacks_particles(&self) -> bool {
         self.listed && self.particles.iter().any(|it| it.start.is_none() && it.measurements > 0)
     }
+}
+
+/// The mass and the charge of `particle`. The known ones have more digits than a file's `mass`.
+fn as_hypothesis(particle: &Particle, mass: Option<f64>) -> Option<Hypothesis> {
+    let known = Hypothesis::of_pdg(particle.pdg).map(|known| known.mass);
+    let known = known.filter(|known| mass.is_none_or(|mass| (mass / known - 1.0).abs() < 1e-5));
+    Some(Hypothesis::new(particle.pdg, known.or(mass)?, particle.charge))
 }

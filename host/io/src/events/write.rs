@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use nalgebra::Vector3;
+use serde::{Serialize, Serializer};
 
 use super::names::{HITS, MAP, MEASUREMENTS, file_name};
 use super::track_id::BARCODE;
@@ -18,10 +19,22 @@ const MEASUREMENT_COLUMNS: &str = "measurement_id,geometry_id,local_key,local0,l
     var_local0,var_local1,var_phi,var_theta,var_time,global_x,global_y,global_z";
 const SEED_COLUMNS: &str = "ref_x,ref_y,ref_z,loc0,loc1,phi,theta,qop,time,\
     var_loc0,var_loc1,var_phi,var_theta,var_qop,var_time";
-/// The time is not fitted, but ACTS wants a variance for it: (10 ns)², in mm².
+/// A seed's time is 0, and this is its variance: (10 ns)², in mm².
 const TIME_VARIANCE: f64 = 9e6;
 
 type Rows = csv::Writer<std::fs::File>;
+
+/// A number, or a plain 0 if there is none.
+struct OrZero(Option<f64>);
+
+impl Serialize for OrZero {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            Some(number) => out.serialize_f64(number),
+            None => out.serialize_u8(0),
+        }
+    }
+}
 
 /// Writes the four files of an event. Each track is a particle of this mass, with its measurements
 /// in the order of flight; a particle that left none is a track without measurements.
@@ -39,12 +52,13 @@ pub fn write_event(folder: &Path, number: u64, tracks: &Tracks, mass: f64) -> Re
     let measurements = || tracks.iter().flat_map(TrackRef::measurements);
 
     table("particles", &format!("{barcode},{PARTICLE_COLUMNS}"), &|rows| {
-        tracks.iter().filter_map(|track| Some((track.id(), track.particle()?))).try_for_each(
-            |(id, particle)| {
-                let Particle { pdg, vertex, momentum, charge } = particle;
-                rows.serialize((parts(id), pdg, 0, xyz(vertex), 0, xyz(momentum), mass, charge))
-            },
-        )
+        tracks.iter().try_for_each(|track| {
+            let Some(Particle { pdg, vertex, momentum, charge }) = track.particle() else {
+                return Ok(());
+            };
+            let start = (xyz(vertex), OrZero(track.true_time()), xyz(momentum));
+            rows.serialize((parts(track.id()), pdg, 0, start, mass, charge))
+        })
     })?;
     table(HITS, &format!("{barcode},{HIT_COLUMNS}"), &|rows| {
         for track in tracks.iter() {
@@ -65,9 +79,10 @@ pub fn write_event(folder: &Path, number: u64, tracks: &Tracks, mass: f64) -> Re
         Ok(())
     })?;
     table(MEASUREMENTS, MEASUREMENT_COLUMNS, &|rows| {
-        measurements().try_for_each(|Measurement { id, surface, coordinates, .. }| {
-            let key =
-                2 * u8::from(coordinates[0].is_some()) + 4 * u8::from(coordinates[1].is_some());
+        measurements().try_for_each(|Measurement { id, surface, coordinates, time, .. }| {
+            let key = 2 * u8::from(coordinates[0].is_some())
+                + 4 * u8::from(coordinates[1].is_some())
+                + 64 * u8::from(time.is_some());
             let values = coordinates.map(|measured| measured.map_or(0.0, |it| it.value));
             let variances = coordinates.map(|measured| measured.map_or(0.0, |it| it.variance));
             rows.serialize((
@@ -75,9 +90,9 @@ pub fn write_event(folder: &Path, number: u64, tracks: &Tracks, mass: f64) -> Re
                 surface.0,
                 char::from(key),
                 values,
-                [0; 3],
+                (0, 0, OrZero(time.map(|it| it.value))),
                 variances,
-                [0; 3],
+                (0, 0, OrZero(time.map(|it| it.variance))),
                 ["nan"; 3],
             ))
         })

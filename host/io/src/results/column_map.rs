@@ -7,7 +7,7 @@ use helixfit_core::profile::SettingError;
 use helixfit_model::error::quoted;
 
 /// What a column can hold. `d0` and `z0` are other names of `loc0` and `loc1`.
-const QUANTITIES: [&str; 23] = [
+const QUANTITIES: [&str; 26] = [
     "event",
     "id",
     "status",
@@ -31,11 +31,18 @@ const QUANTITIES: [&str; 23] = [
     "sigma_phi",
     "sigma_theta",
     "sigma_qop",
+    "time",
+    "var_time",
+    "sigma_time",
 ];
 
 /// It parses from `QUANTITY=COLUMN[*FACTOR],…`, as in `d0=dxy*10,sigma_d0=dxy_error*10`.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct ColumnMap(Vec<Entry>);
+pub struct ColumnMap {
+    entries: Vec<Entry>,
+    /// Whether times are read too.
+    pub time: bool,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Entry {
@@ -60,17 +67,17 @@ pub enum ColumnMapError {
 impl ColumnMap {
     /// The columns that it names.
     pub fn columns(&self) -> impl Iterator<Item = &'static str> {
-        self.0.iter().map(|entry| entry.column)
+        self.entries.iter().map(|entry| entry.column)
     }
 
     /// Adds the entries of `other`, which win over its own.
     pub fn extend(&mut self, other: &Self) {
-        self.0.extend(&other.0);
+        self.entries.extend(&other.entries);
     }
 
     /// Its entries for one quantity, the latest first.
     pub(super) fn of(&self, quantity: &str) -> impl Iterator<Item = &Entry> {
-        self.0.iter().rev().filter(move |entry| entry.quantity == quantity)
+        self.entries.iter().rev().filter(move |entry| entry.quantity == quantity)
     }
 }
 
@@ -90,6 +97,9 @@ impl FromStr for ColumnMap {
             // A table keeps the names of its columns for its errors, and a run has only a few maps.
             Ok(Entry { quantity, column: column.trim().to_owned().leak(), factor })
         };
-        text.split(',').map(entry).collect::<Result<_, _>>().map(Self)
+        text.split(',')
+            .map(entry)
+            .collect::<Result<_, _>>()
+            .map(|entries| Self { entries, time: false })
     }
 }

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use helixfit_core::parameters::NAMES;
 use helixfit_model::detector::GeometryId;
 use helixfit_model::error::printable;
-use helixfit_model::fit::{State, Status};
+use helixfit_model::event::Coordinate;
+use helixfit_model::fit::{PARAMETERS as NAMES, State, Status, TIME};
 use nalgebra::Vector5;
 
 use super::{ColumnMap, Place, TableFit};
@@ -13,8 +13,8 @@ use crate::Error;
 use crate::events::IdColumns;
 use crate::table::{Column, Row, Table};
 
-/// The usual names of five parameters, and those of their variances.
-type Names = ([&'static str; 5], [&'static str; 5]);
+/// The usual names of five parameters and the time, and those of their variances.
+type Names = ([&'static str; 6], [&'static str; 6]);
 
 macro_rules! prefixed {
     ($prefix:literal) => {
@@ -24,14 +24,28 @@ macro_rules! prefixed {
             concat!($prefix, "phi"),
             concat!($prefix, "theta"),
             concat!($prefix, "qop"),
+            concat!($prefix, "time"),
         ]
     };
 }
 
 const PLAIN: [Names; 3] = [
-    (NAMES, ["cov_loc0_loc0", "cov_loc1_loc1", "cov_phi_phi", "cov_theta_theta", "cov_qop_qop"]),
+    (
+        NAMES,
+        [
+            "cov_loc0_loc0",
+            "cov_loc1_loc1",
+            "cov_phi_phi",
+            "cov_theta_theta",
+            "cov_qop_qop",
+            "cov_time_time",
+        ],
+    ),
     (NAMES, prefixed!("var_")),
-    (["d0", "z0", "phi", "theta", "qop"], ["var_d0", "var_z0", "var_phi", "var_theta", "var_qop"]),
+    (
+        ["d0", "z0", "phi", "theta", "qop", "time"],
+        ["var_d0", "var_z0", "var_phi", "var_theta", "var_qop", "var_time"],
+    ),
 ];
 /// A perigee that was reached through the material, where the plain one was not.
 const THROUGH_MATERIAL: Names = (prefixed!("mat_"), prefixed!("mat_var_"));
@@ -68,6 +82,8 @@ pub struct StateColumns {
     parameters: Vec<Scaled>,
     /// Each with the power that makes a variance of it.
     errors: Option<Vec<(Scaled, i32)>>,
+    time: Option<Scaled>,
+    time_error: Option<(Scaled, i32)>,
     surface: Option<Column>,
 }
 
@@ -112,7 +128,15 @@ impl Header<'_> {
         };
         let parameters = (0..5).map(parameter).collect::<Result<Option<_>, Error>>()?;
         let errors = (0..5).map(error).collect::<Result<_, Error>>()?;
-        Ok(parameters.map(|parameters| StateColumns { parameters, errors, surface }))
+        let (time, time_error) =
+            if self.map.time { (parameter(TIME)?, error(TIME)?) } else { (None, None) };
+        Ok(parameters.map(|parameters| StateColumns {
+            parameters,
+            errors,
+            time,
+            time_error,
+            surface,
+        }))
     }
 }
 
@@ -120,8 +144,10 @@ impl Layout {
     pub fn open(path: &Path, map: &ColumnMap) -> Result<(Table, Self), Error> {
         let landmarks: Vec<_> = ["qop", "first_qop"].into_iter().chain(map.columns()).collect();
         let table = Table::open(path, &landmarks)?;
+        let mut unmapped = ColumnMap::default();
+        unmapped.time = map.time;
         let (own, usual) =
-            (Header { table: &table, map }, Header { table: &table, map: &ColumnMap::default() });
+            (Header { table: &table, map }, Header { table: &table, map: &unmapped });
         let lacks = |what: &str| {
             Error::new(path, format!("the header names no {what}"))
                 .at_line(1)
@@ -187,6 +213,7 @@ impl Layout {
             measurements,
             failure: self.failure(row),
             state: None,
+            time: None,
             surface: None,
             chi2: None,
             outliers: 0,
@@ -207,6 +234,7 @@ impl Layout {
                 ..fit
             });
         }
+        fit.time = columns.time(row)?;
         fit.surface = columns.surface.map(|column| row.id(column).map(GeometryId)).transpose()?;
         fit.outliers = self.outliers.map_or(Ok(0), |column| count(row, column))?;
         if let Some([chi2, ndf]) = self.chi2 {
@@ -229,6 +257,18 @@ impl StateColumns {
         self.errors.is_some()
     }
 
+    pub fn has_times(&self) -> [bool; 2] {
+        [self.time.is_some(), self.time.is_some() && self.time_error.is_some()]
+    }
+
+    fn time(&self, row: &Row) -> Result<Option<Coordinate>, Error> {
+        let Some(time) = self.time.filter(|&(column, _)| !row.text(column).is_empty()) else {
+            return Ok(None);
+        };
+        let variance = self.time_error.map_or(Ok(f64::NAN), |error| variance(row, error))?;
+        Ok(Some(Coordinate { value: value(row, time)?, variance }))
+    }
+
     fn is_empty(&self, row: &Row) -> bool {
         self.parameters.iter().all(|&(column, _)| row.text(column).is_empty())
     }
@@ -237,19 +277,26 @@ impl StateColumns {
         if self.is_empty(row) {
             return Ok(None);
         }
-        let value = |(column, factor): Scaled| Ok::<_, Error>(row.real(column)? * factor);
         let mut state =
             State { parameters: Vector5::zeros(), variances: Vector5::repeat(f64::NAN) };
         for i in 0..5 {
-            state.parameters[i] = value(self.parameters[i])?;
+            state.parameters[i] = value(row, self.parameters[i])?;
             if let Some(errors) = &self.errors {
-                // NaN stands for a table without errors, so it must not pass for one.
-                let variance = value(errors[i].0)?.powi(errors[i].1);
-                state.variances[i] = if variance.is_nan() { f64::INFINITY } else { variance };
+                state.variances[i] = variance(row, errors[i])?;
             }
         }
         Ok(Some(state))
     }
+}
+
+fn value(row: &Row, (column, factor): Scaled) -> Result<f64, Error> {
+    Ok(row.real(column)? * factor)
+}
+
+/// NaN stands for a table without errors, so it must not pass for one.
+fn variance(row: &Row, (column, power): (Scaled, i32)) -> Result<f64, Error> {
+    let variance = value(row, column)?.powi(power);
+    Ok(if variance.is_nan() { f64::INFINITY } else { variance })
 }
 
 pub fn count(row: &Row, column: Column) -> Result<u32, Error> {

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use acts::ActsResults;
 pub use column_map::{ColumnMap, ColumnMapError};
 use helixfit_model::detector::GeometryId;
-use helixfit_model::event::TrackId;
+use helixfit_model::event::{Coordinate, TrackId};
 use helixfit_model::fit::State;
 use layout::Layout;
 use serde::{Deserialize, Serialize};
@@ -47,6 +47,8 @@ pub struct TableFit {
     pub failure: Option<String>,
     /// The result at the place that was asked for. Its variances are NaN if there are no errors.
     pub state: Option<State>,
+    /// The time there, if that was asked for. Its variance is NaN if there are no errors.
+    pub time: Option<Coordinate>,
     /// The surface that it is given on, if that is not a perigee.
     pub surface: Option<GeometryId>,
     /// Its χ², and the degrees of freedom with the fitted parameters taken off.
@@ -113,6 +115,11 @@ impl FitTable {
     /// Whether it gives their errors too.
     pub fn has_errors(&self, place: Place) -> bool {
         self.layout.state(place).is_some_and(|state| state.has_errors())
+    }
+
+    /// Whether it gives their times, and whether it gives those with errors.
+    pub fn has_times(&self, place: Place) -> [bool; 2] {
+        self.layout.state(place).map_or([false; 2], |state| state.has_times())
     }
 
     /// Whether it has the column that a [`ColumnMap`] names so.

@@ -9,6 +9,9 @@ use csv_core::{ReadRecordResult, ReaderBuilder};
 use super::lines::Lines;
 use crate::scan::Block;
 
+/// As a delimiter, this stands for any run of spaces and tabs.
+pub const BLANKS: u8 = b' ';
+
 /// Splits lines. Its buffers are used again for each.
 pub struct Splitter {
     delimiter: u8,
@@ -49,6 +52,10 @@ impl Splitter {
         if self.starts.len() < line.len() + Block::BYTES {
             self.starts.resize(line.len() + Block::BYTES, 0);
         }
+        if self.delimiter == BLANKS {
+            self.split_at_blanks(line);
+            return Ok(());
+        }
         let ending = line.iter().rev().take_while(|byte| matches!(byte, b'\n' | b'\r')).count();
         self.quoted = !self.split_plain(lines.onwards(), line.len() - ending);
         if self.quoted { self.split_quoted(line) } else { Ok(()) }
@@ -78,6 +85,20 @@ impl Splitter {
         starts[count] = length + 1;
         self.count = count;
         quotes == 0
+    }
+
+    /// A `#` ends the cells.
+    #[inline(never)]
+    fn split_at_blanks(&mut self, line: &[u8]) {
+        let line = line[..memchr::memchr(b'#', line).unwrap_or(line.len())].trim_ascii_end();
+        let mut follows_blank = true;
+        self.count = 0;
+        for (position, is_blank) in line.iter().map(u8::is_ascii_whitespace).enumerate() {
+            self.starts[self.count] = position;
+            self.count += usize::from(follows_blank & !is_blank);
+            follows_blank = is_blank;
+        }
+        self.starts[self.count] = line.len() + 1;
     }
 
     #[inline(never)]

@@ -1,6 +1,6 @@
 //! Finding a table's header, and from it how the file separates its cells.
 
-use super::cells::Splitter;
+use super::cells::{BLANKS, Splitter};
 use super::lines::Lines;
 use crate::{Error, limits};
 
@@ -47,6 +47,30 @@ impl Header {
         Err(error.at_line(1))
     }
 
+    /// Moves to just before the first line that has at least `width` numbers, and nothing else. The
+    /// columns have names if the line above gives each a word.
+    pub fn above_numbers(lines: &mut Lines, width: usize) -> Result<Option<Self>, Error> {
+        const DELIMITERS: [u8; 4] = [b',', b';', b'|', BLANKS];
+        let mut above = DELIMITERS.map(|_| None::<Self>);
+        while lines.number() <= limits::PREAMBLE && lines.advance()? {
+            for (delimiter, above) in DELIMITERS.into_iter().zip(&mut above) {
+                let Some(count) = numbers(lines, delimiter).filter(|&count| count >= width) else {
+                    *above = Self::of(lines, delimiter);
+                    continue;
+                };
+                lines.start_numbers();
+                let unnamed = Self { names: vec![String::new(); count], delimiter };
+                return Ok(Some(above.take().filter(|it| it.width() == count).unwrap_or(unnamed)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The names of the columns, in lower case and without punctuation.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
     fn of(lines: &Lines, delimiter: u8) -> Option<Self> {
         let mut splitter = Splitter::new(delimiter);
         splitter.split(lines).ok()?;
@@ -69,6 +93,16 @@ impl Header {
         let name = simplified(name.as_bytes());
         (0..self.width()).filter(move |&index| self.names[index] == name)
     }
+}
+
+/// How many numbers the current line has, if it has no other cells but empty ones at its end.
+fn numbers(lines: &Lines, delimiter: u8) -> Option<usize> {
+    let mut splitter = Splitter::new(delimiter);
+    splitter.split(lines).ok()?;
+    let mut cells: Vec<_> = splitter.cells(lines).iter().map(String::from_utf8_lossy).collect();
+    while cells.pop_if(|cell| cell.is_empty()).is_some() {}
+    let plain = |cell: &str| cell.trim_matches('"').replace('−', "-").replace(',', ".");
+    cells.iter().all(|cell| plain(cell).parse::<f64>().is_ok()).then_some(cells.len())
 }
 
 /// `Measurements_ID`, `measurements id` and `measurementsId` are one name.

@@ -21,6 +21,8 @@ pub struct Lines {
     passed: u64,
     line: Range<usize>,
     number: u64,
+    /// Whether a line that starts with a letter or `%` is a comment too.
+    skips_words: bool,
 }
 
 impl Lines {
@@ -44,6 +46,7 @@ impl Lines {
             passed: 0,
             line: 0..0,
             number: first - 1,
+            skips_words: false,
         }
     }
 
@@ -63,10 +66,18 @@ impl Lines {
             if self.line.len() >= limits::LINE {
                 return Err(self.too_long());
             }
-            if !matches!(self.current().trim_ascii_start(), [] | [b'#', ..]) {
-                return Ok(true);
+            match self.current().trim_ascii_start() {
+                [] | [b'#', ..] => {}
+                [b'%' | b'a'..=b'z' | b'A'..=b'Z', ..] if self.skips_words => {}
+                _ => return Ok(true),
             }
         }
+    }
+
+    /// Makes the current line the next, and passes over lines of words from here on.
+    pub fn start_numbers(&mut self) {
+        (self.line.end, self.skips_words) = (self.line.start, true);
+        self.number -= 1;
     }
 
     /// Moves the start of a line to the front of the buffer, reads the rest, and gives its length.

@@ -40,8 +40,30 @@ impl Table {
     pub fn open(path: &Path, landmarks: &[&str]) -> Result<Self, Error> {
         let mut lines = Lines::open(path)?;
         let header = Header::find(&mut lines, landmarks)?;
+        Ok(Self::under(header, lines))
+    }
+
+    /// Opens a table of at least `width` columns of numbers, if the file has one. It needs no header,
+    /// and blanks may separate its cells.
+    pub fn of_numbers(path: &Path, width: usize) -> Result<Option<Self>, Error> {
+        let mut lines = Lines::open(path)?;
+        Ok(Header::above_numbers(&mut lines, width)?.map(|header| Self::under(header, lines)))
+    }
+
+    fn under(header: Header, lines: Lines) -> Self {
         let splitter = Splitter::new(header.delimiter);
-        Ok(Self { lines, header, splitter, uses_last_cell: Cell::new(false), open_end: None })
+        Self { lines, header, splitter, uses_last_cell: Cell::new(false), open_end: None }
+    }
+
+    /// The names of the columns, in lower case and without punctuation. They may be empty.
+    pub fn names(&self) -> &[String] {
+        self.header.names()
+    }
+
+    /// The column at `index`, which errors call by this `name`.
+    pub fn column_at(&self, index: usize, name: &'static str) -> Column {
+        self.uses_last_cell.update(|used| used || index + 1 == self.header.width());
+        Column { index, name }
     }
 
     /// Whether there is a column of this name. Letter case, spaces and punctuation do not count.
@@ -54,10 +76,7 @@ impl Table {
         let fault = |cause| self.lines.error(cause);
         let mut positions = self.header.positions(name);
         match (positions.next(), positions.next()) {
-            (Some(index), None) => {
-                self.uses_last_cell.update(|used| used || index + 1 == self.header.width());
-                Ok(Column { index, name })
-            }
+            (Some(index), None) => Ok(self.column_at(index, name)),
             (Some(_), Some(_)) => Err(fault(format!("two columns are called `{name}`"))
                 .advise("remove or rename one of them")),
             (None, _) => Err(fault(format!("the header has no column `{name}`"))

@@ -1,12 +1,13 @@
 //! The points of every plot. The page draws them and the JSON lists them, so the two cannot differ.
 
+use helixfit_model::fit::Times;
 use helixfit_study::compare::{Comparison, Efficiency, HitResiduals, Layer, Row};
 use helixfit_study::shifts::PtBin;
 use helixfit_study::statistics::{Distribution, Gaussian, Moments, Sketch};
 
 /// The unit of each parameter's residual, and how many of it make one of ours.
-pub const RESIDUAL_UNITS: [(&str, f64); 5] =
-    [("µm", 1e3), ("µm", 1e3), ("mrad", 1e3), ("mrad", 1e3), ("%", 1e2)];
+pub const RESIDUAL_UNITS: [(&str, f64); 6] =
+    [("µm", 1e3), ("µm", 1e3), ("mrad", 1e3), ("mrad", 1e3), ("%", 1e2), ("ps", Times::PS_PER_MM)];
 
 /// The bins of a histogram.
 pub const BINS: u32 = 20;

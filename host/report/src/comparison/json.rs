@@ -1,7 +1,7 @@
 //! A comparison for scripts. `docs/outputs.md` describes the fields.
 
-use helixfit_core::parameters::NAMES;
 use helixfit_study::compare::{Comparison, Efficiency, MassPeak, MovedTrack, Overlap, Row};
+use helixfit_study::parameters::NAMES;
 use helixfit_study::shifts::Spread;
 use helixfit_study::statistics::{Gaussian, Mean, Pulls, Quantiles, RoughQuantiles};
 use serde_json::{Map, Value, json};
@@ -69,10 +69,10 @@ fn row(comparison: &Comparison, row: &Row) -> Value {
         "chi2_per_ndf": quality.chi2_per_ndf(),
         "tracks_per_s": row.tracks_per_s,
         "speed_is_modelled": row.modelled,
-        "shift": shift(&shifts.overall()),
-        "pull": has_truth.then(|| by_parameter(|i| pull(&quality.pulls[i]))),
+        "shift": shift(comparison, &shifts.overall()),
+        "pull": has_truth.then(|| by_parameter(comparison, |i| pull(&quality.pulls[i]))),
         "hit_residual": { "shift": sizes(&shifts.residual_shift), "pull": pull(&shifts.residual_pulls) },
-        "by_pt": shifts.by_pt.iter().map(|(it, spread)| bin("pt", json!(it.edges()), spread)).collect::<Value>(),
+        "by_pt": shifts.by_pt.iter().map(|(it, spread)| bin(comparison, "pt", json!(it.edges()), spread)).collect::<Value>(),
     });
     for (name, value) in since_format_2(comparison, row) {
         entry[name] = if comparison.is_of_format_1 { Value::Null } else { value };
@@ -86,17 +86,18 @@ fn row(comparison: &Comparison, row: &Row) -> Value {
 fn since_format_2(comparison: &Comparison, row: &Row) -> [(&'static str, Value); 11] {
     let (shifts, accuracy) = (&row.shifts, &row.details.accuracy);
     let of_momentum = |it: Option<Mean>| mean(it.filter(|_| !comparison.is_field_free));
-    let mut odd = by_parameter(|i| mean(shifts.charge_odd_bias(i)));
+    let mut odd = by_parameter(comparison, |i| mean(shifts.charge_odd_bias(i)));
     odd["momentum_scale"] = of_momentum(shifts.differences.charge_odd_scale());
-    let in_units = UNITS.iter().enumerate().map(|(i, &(name, _, unit))| {
-        let (size, signed) = (&shifts.differences.size[i], &shifts.differences.signed[i]);
-        let figures = [size.median(), size.p99(), size.max(), signed.mean()];
-        let [median, p99, max, mean] = figures.map(|it| it.map(|it| rounded(it * unit)));
-        (name, json!({ "median": median, "p99": p99, "max": max, "mean": mean }))
-    });
+    let in_units =
+        UNITS[..comparison.listed_parameters()].iter().enumerate().map(|(i, &(name, _, unit))| {
+            let (size, signed) = (&shifts.differences.size[i], &shifts.differences.signed[i]);
+            let figures = [size.median(), size.p99(), size.max(), signed.mean()];
+            let [median, p99, max, mean] = figures.map(|it| it.map(|it| rounded(it * unit)));
+            (name, json!({ "median": median, "p99": p99, "max": max, "mean": mean }))
+        });
     let efficiency = |name: &str, edges: [f64; 2], counts: &Efficiency| json!({ name: edges, "tracks": counts.tracks, "fitted": counts.fitted, "efficiency": counts.value() });
-    let resolution = |name: &str, edges: [f64; 2], sizes: &[RoughQuantiles; 5]| {
-        let resolution = by_parameter(|i| sizes[i].quantile(curves::ONE_SIGMA).into());
+    let resolution = |name: &str, edges: [f64; 2], sizes: &[RoughQuantiles; 6]| {
+        let resolution = by_parameter(comparison, |i| sizes[i].quantile(curves::ONE_SIGMA).into());
         json!({ name: edges, "tracks": sizes[0].count(), "resolution": resolution })
     };
     [
@@ -104,15 +105,24 @@ fn since_format_2(comparison: &Comparison, row: &Row) -> [(&'static str, Value);
         ("without_perigee", shifts.without_perigee.into()),
         (
             "by_eta",
-            shifts.by_eta().map(|(it, spread)| bin("eta", json!(it.edges()), spread)).collect(),
+            shifts
+                .by_eta()
+                .map(|(it, spread)| bin(comparison, "eta", json!(it.edges()), spread))
+                .collect(),
         ),
         (
             "by_phi",
-            shifts.by_phi().map(|(it, spread)| bin("phi", json!(it.edges()), spread)).collect(),
+            shifts
+                .by_phi()
+                .map(|(it, spread)| bin(comparison, "phi", json!(it.edges()), spread))
+                .collect(),
         ),
         (
             "by_charge",
-            shifts.by_charge().map(|(it, spread)| bin("charge", it.into(), spread)).collect(),
+            shifts
+                .by_charge()
+                .map(|(it, spread)| bin(comparison, "charge", it.into(), spread))
+                .collect(),
         ),
         ("momentum_scale", of_momentum(shifts.differences.momentum_scale())),
         ("charge_odd_bias", odd),
@@ -173,6 +183,7 @@ fn moved_track(track: &MovedTrack) -> Value {
 }
 
 fn plots(curves: Curves) -> Value {
+    let comparison = curves.comparison;
     let by_parameters: [(&str, Curve); 10] = [
         ("shift_by_pt", |it, i| it.shift_by_pt(i)),
         ("shift_by_eta", |it, i| it.shift_by_eta(i)),
@@ -192,9 +203,10 @@ fn plots(curves: Curves) -> Value {
         ("hit_pull_tails", curves::HIT_PULL_TAILS),
     ];
     let mut plots = Value::from_iter(
-        by_parameters.map(|(name, of)| (name, by_parameter(|i| curve(of(curves, i))))),
+        by_parameters.map(|(name, of)| (name, by_parameter(comparison, |i| curve(of(curves, i))))),
     );
-    plots["residual_gaussian"] = by_parameter(|i| curves.residual_core(i).map(gaussian).into());
+    plots["residual_gaussian"] =
+        by_parameter(comparison, |i| curves.residual_core(i).map(gaussian).into());
     plots["efficiency_by_pt"] = curve(curves.efficiency_by_pt());
     plots["efficiency_by_eta"] = curve(curves.efficiency_by_eta());
     plots["chi2_probability"] = curve(curves.chi2_probability());
@@ -232,20 +244,23 @@ fn mean(mean: Option<Mean>) -> Value {
     mean.map(|it| json!({ "mean": rounded(it.mean), "error": rounded(it.error) })).into()
 }
 
-fn bin(name: &str, place: Value, spread: &Spread) -> Value {
-    json!({ name: place, "tracks": spread.tracks(), "shift": shift(spread) })
+fn bin(comparison: &Comparison, name: &str, place: Value, spread: &Spread) -> Value {
+    json!({ name: place, "tracks": spread.tracks(), "shift": shift(comparison, spread) })
 }
 
-fn by_parameter(entry: impl Fn(usize) -> Value) -> Value {
-    (0..5).map(|i| (NAMES[i].to_owned(), entry(i))).collect::<Map<_, _>>().into()
+fn by_parameter(comparison: &Comparison, entry: impl Fn(usize) -> Value) -> Value {
+    (0..comparison.listed_parameters())
+        .map(|i| (NAMES[i].to_owned(), entry(i)))
+        .collect::<Map<_, _>>()
+        .into()
 }
 
 fn sizes(sizes: &Quantiles) -> Value {
     json!({ "median": sizes.median(), "p99": sizes.p99(), "max": sizes.max() })
 }
 
-fn shift(spread: &Spread) -> Value {
-    by_parameter(|i| {
+fn shift(comparison: &Comparison, spread: &Spread) -> Value {
+    by_parameter(comparison, |i| {
         let mut entry = sizes(&spread.size[i]);
         entry["mean"] = spread.signed[i].mean().into();
         entry["sigma_p99"] = spread.sigma[i].p99().into();

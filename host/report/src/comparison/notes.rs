@@ -87,7 +87,7 @@ fn counted<'a>(counts: impl IntoIterator<Item = (u64, &'a str)>) -> impl Iterato
 }
 
 /// The most pulls beyond 5 that any parameter has, if there are pulls.
-pub fn tails(pulls: &[Pulls; 5]) -> String {
+pub fn tails(pulls: &[Pulls]) -> String {
     let counted = pulls.iter().filter(|pulls| pulls.count() > 0);
     counted.map(|pulls| pulls.tails).max().map_or("-".into(), |tails| tails.to_string())
 }

@@ -1,5 +1,6 @@
 //! The shifts of a comparison in the physicist's own quantities, as tables for any medium.
 
+use helixfit_model::fit::Times;
 use helixfit_study::compare::Row;
 use helixfit_study::statistics::Mean;
 
@@ -7,12 +8,13 @@ use super::Judged;
 use crate::text::{figure, significant};
 
 /// Each difference with its name in the JSON, its heading, and how many of its unit make one of ours.
-pub const UNITS: [(&str, &str, f64); 5] = [
+pub const UNITS: [(&str, &str, f64); 6] = [
     ("loc0_um", "d0 [µm]", 1e3),
     ("loc1_um", "z0 [µm]", 1e3),
     ("phi_urad", "φ [µrad]", 1e6),
     ("theta_urad", "θ [µrad]", 1e6),
     ("pt_relative", "ΔpT/pT", 1.0),
+    ("time_ps", "t [ps]", Times::PS_PER_MM),
 ];
 
 pub const MEV_PER_GEV: f64 = 1e3;
@@ -33,12 +35,12 @@ pub fn sheets<'a>(judged: &Judged<'a>) -> Vec<Sheet<'a>> {
         let is_empty = rows.iter().flat_map(|(_, cells)| cells).all(|cell| *cell == figure(None));
         (!is_empty).then(|| Sheet { heading, columns: columns.into(), rows })
     };
-    let fitted = if comparison.is_field_free { 4 } else { 5 };
     let units = sheet(
         "In units, 99% of the tracks stay this near to the reference.".into(),
-        &UNITS.map(|(_, heading, _)| heading)[..fitted],
+        &Vec::from_iter(comparison.fitted_parameters().map(|i| UNITS[i].1)),
         &|row| {
-            let sizes = row.shifts.differences.size.iter().zip(UNITS).take(fitted);
+            let sizes =
+                comparison.fitted_parameters().map(|i| (&row.shifts.differences.size[i], UNITS[i]));
             sizes.map(|(size, (.., unit))| figure(size.p99().map(|p99| p99 * unit))).collect()
         },
     );

@@ -1,7 +1,7 @@
 //! A comparison for the terminal.
 
-use helixfit_core::parameters::NAMES;
 use helixfit_study::compare::Comparison;
+use helixfit_study::parameters::{NAMES, TIME};
 use helixfit_study::statistics::Quality;
 
 use super::conclusion::Conclusion;
@@ -54,7 +54,9 @@ fn row_heading(comparison: &Comparison) -> &'static str {
 fn table(judged: &Judged) -> Table {
     let (comparison, plain) = (judged.comparison, judged.reference());
     let (has_truth, is_run) = (comparison.has_truth(), comparison.tables.is_none());
-    let with = |last: Option<&'static str>| NAMES.into_iter().chain(last).collect::<Vec<_>>();
+    let listed = comparison.listed_parameters();
+    let with =
+        |last: Option<&'static str>| NAMES.into_iter().take(listed).chain(last).collect::<Vec<_>>();
     let mut table = Table::new(&[
         ("", &[row_heading(comparison), "fitted", "failed", "lost"]),
         (
@@ -73,10 +75,11 @@ fn table(judged: &Judged) -> Table {
         cells.extend(
             [quality.fitted, quality.failed(), row.shifts.lost].map(|count| count.to_string()),
         );
-        let sizes = overall.size.iter().chain(is_run.then_some(&row.shifts.residual_shift));
+        let sizes =
+            overall.size[..listed].iter().chain(is_run.then_some(&row.shifts.residual_shift));
         cells.extend(sizes.map(|size| shift(size.p99().filter(|_| !std::ptr::eq(row, plain)))));
         if has_truth {
-            cells.extend(quality.pulls.iter().map(|pulls| near_one(pulls.core.width())));
+            cells.extend(quality.pulls[..listed].iter().map(|pulls| near_one(pulls.core.width())));
             cells.push(tails(&quality.pulls));
         }
         cells.push(near_one(quality.chi2_per_ndf()));
@@ -94,8 +97,9 @@ pub fn quality_text(quality: &Quality) -> String {
     let mut parts = vec![format!("fitted {} of {total} tracks", quality.fitted)];
     parts.extend(quality.chi2_per_ndf().map(|ratio| format!("χ²/ndf {}", near_one(Some(ratio)))));
     if quality.pulls[0].core.count() > 1 {
-        let widths = quality.pulls.iter().map(|pulls| near_one(pulls.core.width()));
-        let tails = quality.pulls.each_ref().map(|pulls| pulls.tails.to_string()).join(" ");
+        let pulls = &quality.pulls[..TIME + usize::from(quality.pulls[TIME].count() > 0)];
+        let widths = pulls.iter().map(|pulls| near_one(pulls.core.width()));
+        let tails = Vec::from_iter(pulls.iter().map(|pulls| pulls.tails.to_string())).join(" ");
         parts.push(format!("pull widths {}", widths.collect::<Vec<_>>().join(" ")));
         parts.push(format!("pulls beyond 5σ {tails}"));
     }

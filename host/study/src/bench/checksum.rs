@@ -7,20 +7,33 @@ use flate2::Crc;
 use helixfit_engine::fit::Options;
 use helixfit_model::detector::{Detector, Material, Outline, Shape, Surface};
 use helixfit_model::event::{SeedSurface, Track};
+use helixfit_model::field::FieldMap;
 
 pub(super) fn checksum(detector: &Detector, options: &Options, tracks: &[Track]) -> String {
     let mut sum = Sum(Crc::new());
     detector.surfaces().iter().for_each(|surface| sum.surface(surface));
     sum.reals(&options.field);
     let cut = options.chi2_cut.unwrap_or(0.0);
-    sum.reals(&[options.particle.mass(), options.momentum, options.inflate, cut]);
+    sum.reals(&[options.assumed().mass, options.momentum, options.inflate, cut]);
     sum.integers(&[options.material.into(), options.passes.into(), options.states.into()]);
     // The published checksums are of the z axis, and do not hold it.
     if options.beam_line != [0.0; 2] {
         sum.reals(&options.beam_line);
     }
+    // Nor do they hold any of these.
+    options.field_map.iter().for_each(|map| sum.integers(&[map_checksum(map).into()]));
+    if options.time || options.bremsstrahlung || options.assumed().charge != 1.0 {
+        sum.reals(&[options.time.into(), options.bremsstrahlung.into(), options.assumed().charge]);
+    }
     tracks.iter().for_each(|track| sum.track(track));
     format!("{:08x}", sum.0.sum())
+}
+
+pub(crate) fn map_checksum(map: &FieldMap) -> u32 {
+    let mut sum = Sum(Crc::new());
+    map.axes().iter().for_each(|axis| sum.reals(&[axis.ends[0], axis.ends[1], axis.nodes as f64]));
+    map.nodes().for_each(|(_, field)| sum.reals(&field.map(f64::from)));
+    sum.0.sum()
 }
 
 struct Sum(Crc);
@@ -66,7 +79,12 @@ impl Sum {
             for coordinate in measurement.coordinates {
                 self.reals(&coordinate.map_or([0.0; 2], |at| [at.value, at.variance]));
             }
+            measurement.time.iter().for_each(|time| self.reals(&[time.value, time.variance]));
+            if measurement.covariance != 0.0 {
+                self.reals(&[measurement.covariance]);
+            }
         }
+        track.hypothesis.iter().for_each(|particle| self.reals(&[particle.mass, particle.charge]));
         if let Some(seed) = &track.seed {
             match seed.surface {
                 SeedSurface::Perigee(point) => self.reals(point.as_slice()),

@@ -24,6 +24,7 @@ mod runs;
 mod workload;
 
 pub use change::{Change, Changes};
+pub(crate) use checksum::map_checksum;
 pub use measure::Benchmark;
 pub use results::{Input, Results, Score, Speed, Timed};
 pub use runs::Runs;

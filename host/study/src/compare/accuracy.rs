@@ -8,7 +8,8 @@ use helixfit_model::fit::Status;
 use helixfit_model::fits::Fits;
 use serde::{Deserialize, Serialize};
 
-use crate::shifts::{EtaBin, PtBin, difference, eta, pt};
+use crate::parameters::{difference, kinematics, sigmas, values};
+use crate::shifts::{EtaBin, PtBin, eta, pt};
 use crate::statistics::{Distribution, RoughQuantiles, add_by_key, add_each, chi2_probability};
 use crate::truth::Truth;
 
@@ -18,13 +19,17 @@ use crate::truth::Truth;
 #[non_exhaustive]
 pub struct Accuracy {
     /// Fitted less true. That of q/p is a fraction of the true value.
-    pub residuals: [Distribution; 5],
+    #[serde(deserialize_with = "crate::parameters::padded")]
+    pub residuals: [Distribution; 6],
     /// Fitted less true, in σ.
-    pub pulls: [Distribution; 5],
+    #[serde(deserialize_with = "crate::parameters::padded")]
+    pub pulls: [Distribution; 6],
     /// The sizes of the residuals, by the true pT.
-    pub by_pt: BTreeMap<PtBin, [RoughQuantiles; 5]>,
+    #[serde(deserialize_with = "crate::parameters::each_padded")]
+    pub by_pt: BTreeMap<PtBin, [RoughQuantiles; 6]>,
     /// The same by the true η.
-    pub by_eta: BTreeMap<EtaBin, [RoughQuantiles; 5]>,
+    #[serde(deserialize_with = "crate::parameters::each_padded")]
+    pub by_eta: BTreeMap<EtaBin, [RoughQuantiles; 6]>,
     /// By the true pT, or the reference's where there is no truth.
     pub efficiency_by_pt: BTreeMap<PtBin, Efficiency>,
     /// The same by η.
@@ -66,8 +71,8 @@ impl Accuracy {
     /// Takes more `fits`. The `reference` says where those without truth lie.
     pub(super) fn add(&mut self, fits: &Fits, reference: &Fits, truth: &Truth) {
         for row in 0..fits.len() {
-            let perigee = Some(&reference.perigee[row]).filter(|_| reference.has_perigee(row));
-            let place = truth.pt(row).zip(truth.eta(row)).or(perigee.map(|it| (pt(it), eta(it))));
+            let perigee = reference.has_perigee(row).then(|| kinematics(reference, row));
+            let place = truth.pt(row).zip(truth.eta(row)).or(perigee.map(|it| (pt(&it), eta(&it))));
             let bins = place.map(|(pt, eta)| (PtBin::of(pt), EtaBin::of(eta)));
             let is_fitted = fits.status[row] == Status::Ok;
             if is_fitted && !fits.chi2[row].is_nan() {
@@ -82,12 +87,12 @@ impl Accuracy {
             let Some(parameters) = truth.parameters(row).filter(|_| fits.has_perigee(row)) else {
                 continue;
             };
-            let mut residual = difference(&fits.perigee[row], parameters);
-            let pull = residual.component_div(&fits.sigmas(row));
+            let mut residual = difference(&values(fits, row), parameters);
+            let pull = residual.component_div(&sigmas(fits, row));
             residual[QOP] /= parameters[QOP];
             let (by_pt, by_eta) =
                 (self.by_pt.entry(pt).or_default(), self.by_eta.entry(eta).or_default());
-            for i in 0..truth.fitted_parameters() {
+            for i in truth.comparable(fits, row) {
                 self.residuals[i].add(residual[i]);
                 by_pt[i].add(residual[i]);
                 by_eta[i].add(residual[i]);

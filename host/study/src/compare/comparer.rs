@@ -54,6 +54,7 @@ impl<'a> Comparer<'a> {
         }
         let result = Comparison {
             is_field_free: !options.has_field(),
+            is_timed: options.time,
             references: references.iter().map(|spec| Row::new(spec, 0)).collect(),
             floor: Row::floor("f64"),
             rows,

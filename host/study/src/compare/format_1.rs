@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{Accuracy, Drawing, HitResiduals, Layer, SweepPoint, Worst};
+use crate::parameters::pad;
 use crate::projection::Projection;
 use crate::shifts::{EtaBin, PhiBin, Region, Shifts, Spread};
 use crate::statistics::{Moments, Quality, RoughQuantiles};
@@ -78,9 +79,9 @@ impl Row {
     fn upgraded(self) -> super::Row {
         let Self { spec, reference, quality, mut shifts, tracks_per_s, modelled, details } = self;
         let Details { by_eta, by_phi, by_charge, by_layer, accuracy, worst } = details;
-        let of_means = |signed| Spread { signed, ..Spread::default() };
+        let of_means = |signed: [Moments; 5]| Spread { signed: pad(signed), ..Spread::default() };
         let of_sizes = |sizes: [RoughQuantiles; 5]| Spread {
-            size: sizes.each_ref().map(Into::into),
+            size: pad(sizes.each_ref().map(Into::into)),
             ..Spread::default()
         };
         let regions = &mut shifts.regions;

@@ -33,13 +33,13 @@ impl MassPeak {
             TrackId::Barcode([vertex, ..]) => Some((reference.event[row], vertex)),
             _ => None,
         };
-        let (magnet, daughter) = (Magnet::new(block.options.field), decay.daughter().mass());
+        let (magnet, daughter) = (Magnet::of(block.options), decay.daughter().mass());
         // The true, the reference's and the fitted momentum where the particle was born.
         let momenta = |row: usize| {
             let particle = Pair::of(fits, reference, row).shift().and(block.truth.particle(row))?;
             let at_vertex = |fits: &Fits| {
                 let beam_line = Frame::perigee(&block.options.beam_spot());
-                let there = Helix::from_bound(&beam_line, &fits.perigee[row], magnet)
+                let (_, there) = Helix::from_bound(&beam_line, &fits.perigee[row], magnet)
                     .perigee(&particle.vertex)?;
                 let helix = Helix::from_bound(&Frame::perigee(&particle.vertex), &there, magnet);
                 Some(helix.direction / helix.qop.abs())

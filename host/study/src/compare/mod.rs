@@ -22,13 +22,14 @@ pub use accuracy::{Accuracy, Efficiency};
 pub use comparer::{CLOSER_LOOK, Comparer};
 pub use details::Details;
 pub use drawing::{Drawing, Segment};
+use helixfit_core::parameters::QOP;
 use helixfit_engine::backend::{self, Spec};
 pub use helixfit_io::results::Place;
 pub use layers::{HitResiduals, Layer};
 pub use mass::MassPeak;
 pub use merge::{MergeError, Merger};
 pub use origin::Origin;
-pub(crate) use origin::{beam_line, probes};
+pub(crate) use origin::{beam_line, field, probes};
 pub use overlap::Overlap;
 pub use row::Row;
 pub(crate) use row::{Block, rounded};
@@ -38,13 +39,16 @@ pub use sweep::SweepPoint;
 pub use worst::{MovedTrack, Worst};
 
 use helixfit_model::decay::Decay;
+use helixfit_model::options::Options;
 
+use crate::parameters::TIME;
 use crate::projection::Projection;
 use crate::shifts::Verdict;
 
 /// The rows that answer the question: what exact `f32` costs, and what each approximation adds, in
-/// each formulation. They run on the card too, if there is one.
-pub fn default_specs() -> Vec<Spec> {
+/// each formulation. They run on the card too, if there is one. Those with a helix are left out
+/// if the `options` have a field map.
+pub fn default_specs(options: &Options) -> Vec<Spec> {
     // Scripts find the rows by these spellings.
     const ROWS: [&str; 11] = [
         "cpu-f64",
@@ -61,7 +65,8 @@ pub fn default_specs() -> Vec<Spec> {
     ];
     let on_cpu = ROWS.map(|text| text.parse::<Spec>().expect("these are specs"));
     let on_card = backend::card_name().is_ok().then(|| on_cpu.each_ref().map(Spec::on_card));
-    on_cpu.into_iter().chain(on_card.into_iter().flatten()).collect()
+    let all = on_cpu.into_iter().chain(on_card.into_iter().flatten());
+    all.filter(|spec| options.field_map.is_none() || !spec.profile().is_a_helix()).collect()
 }
 
 /// What a comparison found.
@@ -75,6 +80,8 @@ pub struct Comparison {
     pub is_of_format_1: bool,
     /// Whether there was no field, so that q/p was not fitted.
     pub is_field_free: bool,
+    /// Whether time was fitted.
+    pub is_timed: bool,
     /// What the tracks come from, if they are pairs.
     pub decay: Option<Decay>,
     /// Where the fits were compared, if the rows are tables and not backends.
@@ -107,6 +114,17 @@ impl Comparison {
     /// The spec of one of its rows, unless they are tables.
     pub fn spec_of(&self, row: &Row) -> Option<Spec> {
         row.spec.parse().ok().filter(|_| self.tables.is_none())
+    }
+
+    /// How many parameters its tables list.
+    pub fn listed_parameters(&self) -> usize {
+        TIME + usize::from(self.is_timed)
+    }
+
+    /// Those of them that were fitted. Without a field, q/p is not.
+    pub fn fitted_parameters(&self) -> impl Iterator<Item = usize> + Clone + use<> {
+        let is_field_free = self.is_field_free;
+        (0..self.listed_parameters()).filter(move |&i| i != QOP || !is_field_free)
     }
 
     /// Whether every row passes.

@@ -6,6 +6,7 @@ use std::fmt::Debug;
 use flate2::Crc;
 use serde::{Deserialize, Serialize};
 
+use crate::bench::map_checksum;
 use crate::machine::cpu_name;
 use crate::sample::Sample;
 use crate::selection::Selection;
@@ -42,12 +43,13 @@ impl Origin {
         options: &Options,
         selection: &Selection,
     ) -> Result<Self, Error> {
-        let [bx, by, bz] = options.field.map(|tesla| tesla + 0.0);
+        let switches = [("time", options.time), ("bremsstrahlung", options.bremsstrahlung)];
+        let switches = switches.into_iter().filter(|it| it.1).map(|(name, _)| (name, "on".into()));
         let options = [
-            ("field", format!("{bx},{by},{bz}")),
+            ("field", field(options)),
             beam_line(options),
             ("material", if options.material { "on" } else { "off" }.into()),
-            ("particle", format!("{:?}", options.particle).to_lowercase()),
+            ("particle", options.assumed().to_string()),
             ("momentum", options.momentum.to_string()),
             ("inflate", options.inflate.to_string()),
             ("passes", options.passes.to_string()),
@@ -56,7 +58,7 @@ impl Origin {
         ];
         Ok(Self {
             gpus: backend::card_name().into_iter().collect(),
-            ..Self::of(input, checksum(sample)?, options)
+            ..Self::of(input, checksum(sample)?, options.into_iter().chain(switches))
         })
     }
 
@@ -86,6 +88,13 @@ impl Origin {
         });
         self.commands.push(quoted.fold("helixfit".into(), |line: String, word| line + " " + &word));
     }
+}
+
+/// The field of a run: its components, or a map with its checksum.
+pub(crate) fn field(options: &Options) -> String {
+    let [bx, by, bz] = options.field.map(|tesla| tesla + 0.0);
+    let mapped = |map| format!("{map}, with the checksum {:08x}", map_checksum(map));
+    options.field_map.as_ref().map_or(format!("{bx},{by},{bz}"), mapped)
 }
 
 /// The beam line among the options of a run.

@@ -73,7 +73,7 @@ impl Row {
     pub(crate) fn add(&mut self, fits: &Fits, reference: &Fits, block: &Block) {
         self.quality.add_fits(fits, &block.truth);
         if let Some(tracks) = block.tracks {
-            self.quality.add_seeds(block.options, tracks, fits);
+            self.quality.add_tracks(block.options, tracks, fits);
         }
         self.set_against(fits, reference, block);
     }
@@ -109,5 +109,9 @@ pub(crate) fn rounded(fits: &Fits) -> Fits {
     let mut fits = fits.clone();
     let numbers = fits.perigee.iter_mut().flatten().chain(fits.covariance.as_flattened_mut());
     numbers.for_each(|x| *x = f64::from(*x as f32));
+    // A fit counts its times from a measured one.
+    for times in fits.times.iter_mut().flatten() {
+        times.perigee = times.first + f64::from((times.perigee - times.first) as f32);
+    }
     fits
 }

@@ -6,6 +6,7 @@ use nalgebra::{Vector3, Vector5};
 use serde::{Deserialize, Serialize};
 
 use super::Block;
+use crate::parameters::kinematics;
 use crate::shifts::{Pair, eta, pt};
 use helixfit_model::detector::Detector;
 use helixfit_model::event::Measurement;
@@ -69,7 +70,7 @@ impl Worst {
                 id: reference.id[row].to_string(),
                 parameter,
                 shift,
-                pt: block.truth.pt(row).unwrap_or_else(|| pt(perigee)),
+                pt: block.truth.pt(row).unwrap_or_else(|| pt(&kinematics(reference, row))),
                 eta: eta(perigee),
                 hits,
                 path,
@@ -92,7 +93,7 @@ fn draw(
     options: &Options,
 ) -> [Vec<[f32; 3]>; 2] {
     let beam_line = Frame::perigee(&options.beam_spot());
-    let helix = Helix::from_bound(&beam_line, perigee, Magnet::new(options.field));
+    let helix = Helix::from_bound(&beam_line, perigee, Magnet::of(options));
     let locate = |measurement| locate(tracks.detector(), &helix, &measurement);
     let (paths, hits): (Vec<_>, Vec<_>) = tracks.get(row).measurements().filter_map(locate).unzip();
     let length = paths.into_iter().fold(0.0, f64::max);

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use helixfit_io::results::{Place, TableFit};
-use helixfit_model::fit::Status;
+use helixfit_model::fit::{Status, Times};
 use helixfit_model::fits::{Fits, triangle_position};
 use helixfit_model::options::Options;
 use helixfit_model::tracks::Tracks;
 use helixfit_model::trajectory::{Frame, Helix, Magnet};
-use nalgebra::Vector5;
+use nalgebra::{Vector5, Vector6};
 
 use crate::truth::Truth;
 
@@ -29,6 +29,10 @@ pub(super) fn fits(event: u64, rows: &[Option<&TableFit>]) -> Fits {
         }
         (fits.status[row], fits.outliers[row]) = (Status::Ok, fit.outliers);
         (fits.chi2[row], fits.ndf[row]) = fit.chi2.unwrap_or((f64::NAN, 0));
+        fits.times[row] = fit.time.map(|time| {
+            let covariance = Vector5::repeat(f64::NAN).push(time.variance);
+            Box::new(Times::new(time.value, covariance, [time.value, time.variance]))
+        });
         if let Some(state) = &fit.state {
             fits.perigee[row] = state.parameters;
             (0..5).for_each(|i| fits.covariance[row][triangle_position(i, i)] = state.variances[i]);
@@ -65,13 +69,13 @@ pub(super) fn tracks(event: &Tracks, number: u64, fits: &[&TableFit]) -> Tracks 
 /// The truth of `tracks`, where their `fits` are given.
 pub(super) fn truth(tracks: &Tracks, fits: &[&TableFit], place: Place, options: &Options) -> Truth {
     let mut truth = Truth::of(tracks, options);
-    let on_surface = |row: usize, charge: f64| -> Option<Vector5<f64>> {
+    let on_surface = |row: usize, charge: f64| -> Option<Vector6<f64>> {
         let surface = tracks.detector().surface(fits[row].surface?)?;
         let hit = tracks.get(row).measurements().find(|it| it.surface == surface.id)?.truth?;
-        let (p, magnet) = (hit.momentum.norm(), Magnet::new(options.field));
+        let (p, magnet) = (hit.momentum.norm(), Magnet::of(options));
         let helix =
             Helix { position: hit.position, direction: hit.momentum / p, qop: charge / p, magnet };
-        Some(helix.bound(&Frame::from(surface)))
+        Some(helix.bound(&Frame::from(surface)).push(f64::NAN))
     };
     for (row, known) in truth.rows.iter_mut().enumerate().filter(|_| place == Place::First) {
         if let Some((particle, parameters)) = known {

@@ -20,7 +20,7 @@ pub use matching::MatchBy;
 use matching::{Matches, Side};
 use rayon::prelude::*;
 
-use crate::compare::{Block, Comparison, Drawing, Origin, Row, beam_line, probes, rounded};
+use crate::compare::{Block, Comparison, Drawing, Origin, Row, beam_line, field, probes, rounded};
 use crate::sample::Sample;
 use crate::selection::Selection;
 use crate::truth::Truth;
@@ -39,7 +39,7 @@ pub struct Judge {
     pub selection: Selection,
     /// The events that were fitted, for their truth.
     pub events: Option<Sample>,
-    /// The field that they are in.
+    /// The field that they are in, and whether their times are judged.
     pub options: Options,
     /// Which share of the events is judged: every Nth, from the Ith on.
     pub shard: (usize, usize),
@@ -108,8 +108,10 @@ impl Judge {
                 );
             }
         }
-        let field =
-            self.events.as_ref().map(|_| format!("in a field of {:?} T", self.options.field));
+        let field = self.events.as_ref().map(|_| match self.options.field_map {
+            Some(_) => format!("in {}", field(&self.options)),
+            None => format!("in a field of {:?} T", self.options.field),
+        });
         let options = [
             ("events", field.unwrap_or("none".into())),
             beam_line(&self.options),
@@ -117,12 +119,14 @@ impl Judge {
             ("common", if self.only_common { "on" } else { "off" }.into()),
             ("select", self.selection.to_string()),
         ];
-        Ok(Origin::of(input, crc.sum(), options))
+        let time = self.options.time.then(|| ("time", "on".into()));
+        Ok(Origin::of(input, crc.sum(), options.into_iter().chain(time)))
     }
 
     /// Goes through the events, and tells `progress` how many are done. It returns what it found,
     /// and its doubts about the files.
     pub fn run(&self, mut progress: impl FnMut(usize)) -> Result<(Comparison, Vec<String>), Error> {
+        self.check_times()?;
         let mut rows =
             self.tables.iter().map(|table| Row::named(printable(table.path().display())));
         let reference = rows.next().expect("there is a reference");
@@ -130,6 +134,7 @@ impl Judge {
         let mut comparison = Comparison {
             tables: Some(self.place),
             is_field_free: !self.options.has_field(),
+            is_timed: self.options.time,
             decay: self.events.as_ref().and_then(Sample::decay).filter(|_| is_drawn),
             drawing: self
                 .events
@@ -159,15 +164,30 @@ impl Judge {
         Ok((comparison, notes))
     }
 
+    /// If time is judged, every table needs it, and the reference its errors.
+    fn check_times(&self) -> Result<(), io::Error> {
+        for (index, table) in self.tables.iter().enumerate().filter(|_| self.options.time) {
+            let what = match table.has_times(self.place) {
+                [false, _] => "times",
+                [_, false] if index == 0 => "errors of its times",
+                _ => continue,
+            };
+            let error = io::Error::new(table.path(), format!("it has no {what}"));
+            return Err(error.advise("map their columns as docs/judge.md says, or leave time out"));
+        }
+        Ok(())
+    }
+
     fn read(&self, number: u64) -> Result<Event, Error> {
         let mut notes = Vec::new();
         let tables = self.tables.iter().map(|table| table.read(number, self.place, &mut notes));
         let mut tables: Vec<_> = tables.collect::<Result<_, _>>()?;
         // A shift is counted in the reference's σ, so a fit without one is of no use.
         for fit in &mut tables[0] {
-            if fit
-                .state
-                .is_some_and(|state| !state.variances.iter().all(|&it| it > 0.0 && it.is_finite()))
+            let variances = fit.state.iter().flat_map(|state| &state.variances);
+            if !variances
+                .chain(fit.time.iter().map(|time| &time.variance))
+                .all(|&it| it > 0.0 && it.is_finite())
             {
                 (fit.failure, fit.state) = (Some(Status::NegativeVariance.name().into()), None);
             }

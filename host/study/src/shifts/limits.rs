@@ -1,10 +1,10 @@
 //! The three limits on a set of shifts, and the evidence that it takes to call one broken.
 
-use helixfit_core::parameters::NAMES;
 use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, StudentsT};
 
 use super::{Region, Spread};
 use crate::digits::significant;
+use crate::parameters::NAMES;
 use crate::statistics::{Moments, Quantiles};
 
 /// The chance that noise fakes a bias anywhere, over all bins and parameters together.
@@ -22,9 +22,9 @@ pub(super) struct Limits {
 }
 
 impl Limits {
-    /// For a `tolerance` in σ that is applied to so many `sets` of tracks.
-    pub fn new(tolerance: f64, sets: usize) -> Self {
-        Self { tolerance, threshold: FALSE_ALARMS / (5 * sets) as f64 }
+    /// For a `tolerance` in σ that is applied to so many `parameters` in so many `sets` of tracks.
+    pub fn new(tolerance: f64, parameters: usize, sets: usize) -> Self {
+        Self { tolerance, threshold: FALSE_ALARMS / (parameters * sets) as f64 }
     }
 
     /// How `spread` breaks a limit, if it does. It is that of one `region`, or of all tracks.
@@ -74,6 +74,6 @@ impl Limits {
 
 /// The parameter whose `figure` is largest, and that figure.
 pub(super) fn worst(figure: impl Fn(usize) -> Option<f64>) -> Option<(&'static str, f64)> {
-    let figures = (0..5).filter_map(|i| Some((NAMES[i], figure(i)?)));
+    let figures = (0..NAMES.len()).filter_map(|i| Some((NAMES[i], figure(i)?)));
     figures.reduce(|most, next| if next.1 > most.1 { next } else { most })
 }

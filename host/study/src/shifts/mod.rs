@@ -32,12 +32,13 @@ use std::ops::AddAssign;
 pub use bins::{EtaBin, PhiBin, PtBin, Region, eta, pt};
 use helixfit_model::fit::{Crossing, Residual};
 use helixfit_model::fits::Fits;
-pub use pair::{Pair, difference};
+pub use pair::Pair;
 pub use physical::Differences;
 use serde::{Deserialize, Serialize};
 pub use spread::Spread;
 pub use verdict::{ENOUGH_IN_A_BIN, ENOUGH_TRACKS, Verdict};
 
+use crate::parameters::{count, kinematics, sigmas};
 use crate::statistics::{Mean, Pulls, Quantiles, Soundness, add_by_key};
 use crate::truth::Truth;
 
@@ -91,15 +92,17 @@ impl Shifts {
                 Pair::NoPerigee => self.without_perigee += 1,
                 Pair::Shift(shift) => {
                     let has_errors = !fits.covariance[row][0].is_nan();
-                    let ratio = fits.sigmas(row).component_div(&reference.sigmas(row));
-                    let (ratio, perigee) = (has_errors.then_some(&ratio), &reference.perigee[row]);
+                    let ratio = sigmas(fits, row).component_div(&sigmas(reference, row));
+                    let (ratio, perigee) =
+                        (has_errors.then_some(&ratio), &kinematics(reference, row));
+                    let shift = &shift.as_slice()[..count(reference, row)];
                     for region in Region::of(perigee) {
-                        self.regions.entry(region).or_default().add(&shift, ratio);
+                        self.regions.entry(region).or_default().add(shift, ratio);
                     }
                     let pt = truth.pt(row).unwrap_or_else(|| pt(perigee));
-                    self.by_pt.entry(PtBin::of(pt)).or_default().add(&shift, ratio);
+                    self.by_pt.entry(PtBin::of(pt)).or_default().add(shift, ratio);
                     self.cover([pt.min(f64::from(f32::MAX)); 2]);
-                    self.differences.add(&fits.perigee[row], perigee);
+                    self.differences.add(fits, reference, row);
                 }
             }
         }

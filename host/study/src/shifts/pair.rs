@@ -2,13 +2,9 @@
 
 use helixfit_model::fit::Status;
 use helixfit_model::fits::Fits;
-use helixfit_model::trajectory::Frame;
-use nalgebra::{Vector3, Vector5};
+use nalgebra::Vector6;
 
-/// `a − b` for parameters at a perigee, with φ taken the short way round.
-pub fn difference(a: &Vector5<f64>, b: &Vector5<f64>) -> Vector5<f64> {
-    Frame::perigee(&Vector3::zeros()).difference(a, b)
-}
+use crate::parameters::{TIME, count, difference, sigmas, values};
 
 /// How one track's fit stands to the reference's.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,8 +19,8 @@ pub enum Pair {
     RouteFlip,
     /// One of them has no perigee.
     NoPerigee,
-    /// `(fit − reference) / σ of the reference`, for each parameter.
-    Shift(Vector5<f64>),
+    /// `(fit − reference) / σ of the reference`, for each parameter. That of an unfitted time is 0.
+    Shift(Vector6<f64>),
 }
 
 impl Pair {
@@ -34,7 +30,7 @@ impl Pair {
         let counts = |of: &Fits| (!of.chi2[row].is_nan()).then(|| (of.outliers[row], of.ndf[row]));
         if reference.status[row] != Status::Ok {
             Self::NoReference
-        } else if fits.status[row] != Status::Ok {
+        } else if fits.status[row] != Status::Ok || count(fits, row) < count(reference, row) {
             Self::Lost
         } else if counts(fits).zip(counts(reference)).is_some_and(|(own, other)| own != other) {
             Self::CutFlip
@@ -43,13 +39,17 @@ impl Pair {
         } else if !fits.has_perigee(row) || !reference.has_perigee(row) {
             Self::NoPerigee
         } else {
-            let moved = difference(&fits.perigee[row], &reference.perigee[row]);
-            Self::Shift(moved.component_div(&reference.sigmas(row)))
+            let moved = difference(&values(fits, row), &values(reference, row));
+            let mut shift = moved.component_div(&sigmas(reference, row));
+            if reference.times[row].is_none() {
+                shift[TIME] = 0.0;
+            }
+            Self::Shift(shift)
         }
     }
 
     /// The shifts, if it has any.
-    pub fn shift(self) -> Option<Vector5<f64>> {
+    pub fn shift(self) -> Option<Vector6<f64>> {
         if let Self::Shift(shift) = self { Some(shift) } else { None }
     }
 

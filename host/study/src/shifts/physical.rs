@@ -3,30 +3,34 @@
 use std::ops::AddAssign;
 
 use helixfit_core::parameters::QOP;
-use nalgebra::Vector5;
+use helixfit_model::fits::Fits;
 use serde::{Deserialize, Serialize};
 
-use super::{difference, pt};
+use super::pt;
+use crate::parameters::{difference, kinematics, values};
 use crate::statistics::{Mean, Moments, Quantiles, add_each};
 
-/// Fits less the reference's: d₀ and z₀ in mm, φ and θ in radians, and pT as a fraction.
+/// Fits less the reference's: d₀ and z₀ in mm, φ and θ in radians, pT as a fraction, and the time in mm.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Differences {
     /// Their magnitudes.
-    pub size: [Quantiles; 5],
+    #[serde(deserialize_with = "crate::parameters::padded")]
+    pub size: [Quantiles; 6],
     /// With their signs.
-    pub signed: [Moments; 5],
+    #[serde(deserialize_with = "crate::parameters::padded")]
+    pub signed: [Moments; 6],
     /// `p / p of the reference − 1`, for negative and for positive tracks.
     momentum: [Moments; 2],
 }
 
 impl Differences {
-    pub(super) fn add(&mut self, fit: &Vector5<f64>, reference: &Vector5<f64>) {
-        let mut moved = difference(fit, reference);
+    pub(super) fn add(&mut self, fits: &Fits, reference: &Fits, row: usize) {
+        let mut moved = difference(&values(fits, row), &values(reference, row));
+        let [fit, reference] = &[fits, reference].map(|fits| kinematics(fits, row));
         moved[QOP] = pt(fit) / pt(reference) - 1.0;
         // A straight track has no momentum to take a ratio of.
-        for i in (0..5).filter(|&i| moved[i].is_finite()) {
+        for i in (0..6).filter(|&i| moved[i].is_finite()) {
             self.size[i].add(moved[i]);
             self.signed[i].add(moved[i]);
         }

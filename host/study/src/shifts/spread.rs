@@ -2,7 +2,7 @@
 
 use std::ops::AddAssign;
 
-use nalgebra::Vector5;
+use nalgebra::Vector6;
 use serde::{Deserialize, Serialize};
 
 use crate::statistics::{Moments, Quantiles, add_each};
@@ -11,11 +11,14 @@ use crate::statistics::{Moments, Quantiles, add_each};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Spread {
     /// Their magnitudes.
-    pub size: [Quantiles; 5],
+    #[serde(deserialize_with = "crate::parameters::padded")]
+    pub size: [Quantiles; 6],
     /// With their signs.
-    pub signed: [Moments; 5],
+    #[serde(deserialize_with = "crate::parameters::padded")]
+    pub signed: [Moments; 6],
     /// `σ / σ of the reference − 1`
-    pub sigma: [Quantiles; 5],
+    #[serde(deserialize_with = "crate::parameters::padded")]
+    pub sigma: [Quantiles; 6],
 }
 
 impl Spread {
@@ -29,11 +32,11 @@ impl Spread {
         self.size.iter().filter_map(Quantiles::p99).reduce(f64::max)
     }
 
-    /// Takes one track's `shift`, and the `ratio` of its σ to the reference's if it has errors.
-    pub(super) fn add(&mut self, shift: &Vector5<f64>, ratio: Option<&Vector5<f64>>) {
-        for i in 0..5 {
-            self.size[i].add(shift[i]);
-            self.signed[i].add(shift[i]);
+    /// Takes one track's `shift` in each parameter that it has, and the `ratio` of its σ to the reference's if it has errors.
+    pub(super) fn add(&mut self, shift: &[f64], ratio: Option<&Vector6<f64>>) {
+        for (i, &shift) in shift.iter().enumerate() {
+            self.size[i].add(shift);
+            self.signed[i].add(shift);
             ratio.into_iter().for_each(|ratio| self.sigma[i].add(ratio[i] - 1.0));
         }
     }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::limits::{Limits, worst};
 use super::{PtBin, Region, Shifts, Spread};
+use crate::parameters::TIME;
 
 /// With fewer fitted tracks than this, there is no 99th percentile to speak of.
 pub const ENOUGH_TRACKS: u64 = 100;
@@ -98,7 +99,8 @@ impl Shifts {
     }
 
     fn limits(&self, tolerance: f64) -> Limits {
-        Limits::new(tolerance, self.full_regions().count() + 1)
+        let parameters = TIME + usize::from(self.differences.size[TIME].count() > 0);
+        Limits::new(tolerance, parameters, self.full_regions().count() + 1)
     }
 
     fn full_bins(&self) -> impl Iterator<Item = (&PtBin, &Spread)> {

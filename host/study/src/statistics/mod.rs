@@ -2,6 +2,7 @@
 
 mod counts;
 mod distribution;
+mod identities;
 mod moments;
 mod quality;
 mod quantiles;
@@ -11,6 +12,7 @@ use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
 pub use distribution::{Distribution, Gaussian, chi2_probability};
+use identities::Identities;
 pub use moments::{Mean, Moments, Pulls};
 pub use quality::Quality;
 pub use quantiles::{Quantiles, RoughQuantiles, Sketch};

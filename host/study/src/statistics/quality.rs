@@ -3,17 +3,16 @@
 use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
-use helixfit_core::parameters::{NAMES, PHI, QOP};
+use helixfit_core::parameters::{PHI, QOP};
 use helixfit_model::event::SeedSurface;
 use helixfit_model::fit::Status;
 use helixfit_model::fits::{Fits, triangle_position};
 use helixfit_model::options::Options;
 use helixfit_model::tracks::Tracks;
-use nalgebra::Vector5;
 use serde::{Deserialize, Serialize};
 
-use super::{Pulls, Quantiles, Soundness};
-use crate::shifts::difference;
+use super::{Identities, Pulls, Quantiles, Soundness};
+use crate::parameters::{NAMES, difference, sigmas, values};
 use crate::truth::Truth;
 
 /// The account of one fitter's fits.
@@ -31,7 +30,8 @@ pub struct Quality {
     /// The negative variances that the textbook filter made positive.
     pub repairs: u64,
     /// The perigee's parameters less the true ones, in σ.
-    pub pulls: [Pulls; 5],
+    #[serde(deserialize_with = "crate::parameters::padded")]
+    pub pulls: [Pulls; 6],
     /// Each track's χ²/ndf.
     pub reduced_chi2: Quantiles,
     chi2: f64,
@@ -41,13 +41,15 @@ pub struct Quality {
     wrong_charges: u64,
     /// The largest ratio of a fitted variance to the seed's.
     seed_share: Quantiles,
+    #[serde(default)]
+    identities: Identities,
 }
 
 impl Quality {
     /// Takes the `fits` of `tracks`.
     pub fn add(&mut self, options: &Options, tracks: &Tracks, fits: &Fits) {
         self.add_fits(fits, &Truth::of(tracks, options));
-        self.add_seeds(options, tracks, fits);
+        self.add_tracks(options, tracks, fits);
     }
 
     /// Takes `fits` whose tracks are not at hand.
@@ -74,32 +76,27 @@ impl Quality {
                 self.reduced_chi2.add(chi2 / ndf);
             }
         }
-        let has_errors = fits.has_perigee(row) && !fits.covariance[row][0].is_nan();
-        if let Some(parameters) = truth.parameters(row).filter(|_| has_errors) {
-            let fitted = truth.fitted_parameters();
-            self.add_truth(&fits.perigee[row], &fits.sigmas(row), parameters, fitted);
+        if fits.has_perigee(row) && !fits.covariance[row][0].is_nan() {
+            self.add_truth(fits, row, truth);
         }
     }
 
-    fn add_truth(
-        &mut self,
-        fit: &Vector5<f64>,
-        sigmas: &Vector5<f64>,
-        truth: &Vector5<f64>,
-        fitted: usize,
-    ) {
-        let error = difference(fit, truth);
-        (0..fitted).for_each(|i| self.pulls[i].add(error[i] / sigmas[i]));
-        if QOP < fitted && truth[QOP].abs() > 5.0 * sigmas[QOP] {
+    fn add_truth(&mut self, fits: &Fits, row: usize, all: &Truth) {
+        let Some(truth) = all.parameters(row) else { return };
+        let (fit, sigmas) = (values(fits, row), sigmas(fits, row));
+        let error = difference(&fit, truth);
+        all.comparable(fits, row).for_each(|i| self.pulls[i].add(error[i] / sigmas[i]));
+        if !all.is_field_free && truth[QOP].abs() > 5.0 * sigmas[QOP] {
             let scale = fit[QOP] / truth[QOP];
             self.momentum_scale.add(scale);
             self.wrong_charges += u64::from(scale < 0.0);
         }
     }
 
-    /// Notes how much the seeds of `tracks` weigh in their `fits`.
-    pub(crate) fn add_seeds(&mut self, options: &Options, tracks: &Tracks, fits: &Fits) {
+    /// Notes what `tracks` were taken to be, and how much their seeds weigh in their `fits`.
+    pub(crate) fn add_tracks(&mut self, options: &Options, tracks: &Tracks, fits: &Fits) {
         for (row, track) in tracks.iter().enumerate() {
+            self.identities.add(track, options);
             let Some(seed) = track.seed().filter(|_| fits.status[row] == Status::Ok) else {
                 continue;
             };
@@ -170,7 +167,12 @@ impl Quality {
 
     /// What the user should look into.
     pub fn warnings(&self) -> Vec<String> {
-        let mut warnings = Vec::new();
+        let mut warnings = Vec::from_iter(self.identities.warning());
+        if let outside @ 1.. = self.failures_by(Status::OutsideField) {
+            warnings.push(format!(
+                "{outside} tracks need the field outside its map, and were not fitted"
+            ));
+        }
         let unseeded = self.failures_by(Status::NeedsSeed);
         if unseeded > 0 {
             warnings.push(format!(
@@ -179,13 +181,13 @@ impl Quality {
             ));
         } else if let Some(sign) = self.misfit() {
             warnings.push(format!(
-                "the fits look wrong: {sign}. Check the field (--bz or --field), the material and \
+                "the fits look wrong: {sign}. Check the field (--bz, --field or --field-map), the material and \
                  --particle"
             ));
         }
         if let Some(median) = self.reduced_chi2.median().filter(|&m| m < 0.3 && self.ndf > 500) {
             warnings.push(format!(
-                "the median χ²/ndf is only {median:.2}. Check the field (--bz or --field), the \
+                "the median χ²/ndf is only {median:.2}. Check the field (--bz, --field or --field-map), the \
                  material and the variances"
             ));
         }
@@ -216,5 +218,6 @@ impl AddAssign<&Self> for Quality {
         self.momentum_scale += &other.momentum_scale;
         self.wrong_charges += other.wrong_charges;
         self.seed_share += &other.seed_share;
+        self.identities += &other.identities;
     }
 }

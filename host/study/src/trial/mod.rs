@@ -5,10 +5,10 @@ mod draw;
 mod switch;
 
 pub use draw::Draw;
-use helixfit_core::parameters::NAMES;
 use serde::Serialize;
 pub use switch::Switch;
 
+use crate::parameters::{NAMES, TIME};
 use crate::shifts::{Shifts, Verdict};
 use crate::truth::Truth;
 use helixfit_engine::{Error, Fitter, Options, Spec};
@@ -61,9 +61,10 @@ impl Trial {
     pub fn effect(&self) -> Effect {
         let (sizes, lost) = (self.shifts.overall().size, self.shifts.lost);
         let without_tracks = if lost > 0 { f64::INFINITY } else { 0.0 };
+        let sizes = &sizes[..TIME + usize::from(sizes[TIME].count() > 0)];
         let figures = sizes.iter().map(|size| size.p99().unwrap_or(without_tracks)).enumerate();
         let (worst, shift) =
-            figures.max_by(|a, b| a.1.total_cmp(&b.1)).expect("there are five parameters");
+            figures.max_by(|a, b| a.1.total_cmp(&b.1)).expect("there are parameters");
         let lower_end = sizes[worst].interval(0.99).map(|[low, _]| low).filter(|_| shift > 0.0);
         Effect {
             spec: self.spec.to_string(),

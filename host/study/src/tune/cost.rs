@@ -43,7 +43,7 @@ impl Costing {
 /// Finds the costs of profiles in `cuda-f32`.
 pub(super) struct Meter<'a> {
     costing: &'a Costing,
-    options: &'a Options,
+    pub options: &'a Options,
     timed: Tracks,
     counted: Packed<f32>,
 }

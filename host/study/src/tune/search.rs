@@ -43,8 +43,11 @@ pub(super) struct Search<'a> {
 impl Search<'_> {
     /// Tries each formulation that could beat the best so far, the most promising first.
     pub fn run(&mut self) -> Result<(), Error> {
-        let floors =
-            formulations().map(|exact| Ok((self.meter.cost(&exact.with_fast_math())?, exact)));
+        let follows_the_field =
+            |it: &Profile| self.meter.options.field_map.is_none() || !it.is_a_helix();
+        let floors = formulations()
+            .filter(follows_the_field)
+            .map(|exact| Ok((self.meter.cost(&exact.with_fast_math())?, exact)));
         let mut floors = floors.collect::<Result<Vec<_>, Error>>()?;
         floors.sort_by(|a, b| a.0.total_cmp(&b.0));
         for (floor, exact) in floors {

@@ -11,7 +11,7 @@ use crate::text::significant;
 
 pub(super) fn against_truth(report: &Report) -> Section {
     let lines = &report.lines.leading[..];
-    let fitted = || report.parameters().filter(|_| report.comparison.has_truth());
+    let fitted = || report.comparison.fitted_parameters().filter(|_| report.comparison.has_truth());
     let pulls = fitted().filter_map(|i| {
         let x = Axis::between("(fit − true) / σ", [-PULL_REACH, PULL_REACH]);
         bell(lines, i, x, |it, i| it.pull_histogram(i), |it| it.pull_core(i))

@@ -29,14 +29,9 @@ pub(super) const ALL: &[fn(&Report) -> Section] = &[
 ];
 
 /// The parameters at the perigee, where loc0 and loc1 are the impact parameters.
-const SYMBOLS: [&str; 5] = ["d₀", "z₀", "φ", "θ", "q/p"];
+const SYMBOLS: [&str; 6] = ["d₀", "z₀", "φ", "θ", "q/p", "t"];
 
 impl Report<'_> {
-    /// The parameters that were fitted. Without a field, q/p is not.
-    fn parameters(&self) -> std::ops::Range<usize> {
-        0..if self.comparison.is_field_free { 4 } else { 5 }
-    }
-
     fn pt_axis(&self) -> Axis {
         Axis::log("pT [GeV]", pt_range(self.comparison))
     }

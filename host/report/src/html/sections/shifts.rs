@@ -17,7 +17,7 @@ impl Report<'_> {
     fn grid(&self, what: &str, chart: impl Fn(&Panel, usize) -> Chart) -> Markup {
         html! {
             @for panel in &self.lines.panels {
-                @let charts = self.parameters().map(|i| chart(panel, i));
+                @let charts = self.comparison.fitted_parameters().map(|i| chart(panel, i));
                 @let has_points = |chart: &Chart| chart.series.iter().any(|it| !it.points().is_empty());
                 @let title = match panel.formulation.as_str() {
                     "" => what.to_owned(),
@@ -31,7 +31,9 @@ impl Report<'_> {
     /// The points of `curve` for every line that is plotted, and every parameter.
     fn all_points(&self, curve: Curve) -> impl Iterator<Item = Point> {
         let lines = self.lines.panels.iter().flat_map(|panel| &panel.lines);
-        lines.flat_map(move |line| self.parameters().flat_map(move |i| curve(line.curves, i)))
+        lines.flat_map(move |line| {
+            self.comparison.fitted_parameters().flat_map(move |i| curve(line.curves, i))
+        })
     }
 
     fn floor(&self, curve: Curve, i: usize) -> Vec<[f64; 2]> {

@@ -11,6 +11,7 @@ use helixfit_study::compare::Row;
 pub fn summary(report: &Report) -> Markup {
     let Report { comparison, judged, .. } = *report;
     let (has_truth, is_run) = (comparison.has_truth(), comparison.tables.is_none());
+    let symbols = &SYMBOLS[..comparison.listed_parameters()];
     // Rows with equal bits are shown once, under the first of them.
     let is_shown = |row: &Row| {
         report.lines.all.iter().all(|line| !line.rows[1..].iter().any(|it| std::ptr::eq(*it, row)))
@@ -20,16 +21,16 @@ pub fn summary(report: &Report) -> Markup {
             thead {
                 tr.groups {
                     td colspan="5" {}
-                    th colspan=(5 + u8::from(is_run)) { "shift in σ, 99th percentile" }
-                    @if has_truth { th colspan="6" { "width of pulls" } }
+                    th colspan=(symbols.len() + usize::from(is_run)) { "shift in σ, 99th percentile" }
+                    @if has_truth { th colspan=(symbols.len() + 1) { "width of pulls" } }
                     td colspan=(1 + u8::from(is_run)) {}
                 }
                 tr {
                     th.left { @if is_run { "backend" } @else { "table" } }
                     th.left { "verdict" } th { "fitted" } th { "failed" } th { "lost" }
-                    @for symbol in SYMBOLS { th { (symbol) } }
+                    @for symbol in symbols { th { (symbol) } }
                     @if is_run { th { "hits" } }
-                    @if has_truth { @for symbol in SYMBOLS { th { (symbol) } } th { ">5σ" } }
+                    @if has_truth { @for symbol in symbols { th { (symbol) } } th { ">5σ" } }
                     th { "χ²/ndf" }
                     @if is_run { th { "tracks/s" } }
                 }
@@ -71,7 +72,8 @@ fn line(report: &Report, rows: &[&Row], verdict: &str) -> Markup {
     let (Row { quality, shifts, .. }, is_run) = (rows[0], report.comparison.tables.is_none());
     let (overall, is_reference) =
         (shifts.overall(), std::ptr::eq(rows[0], report.judged.reference()));
-    let sizes = overall.size.iter().chain(is_run.then_some(&shifts.residual_shift));
+    let listed = report.comparison.listed_parameters();
+    let sizes = overall.size[..listed].iter().chain(is_run.then_some(&shifts.residual_shift));
     html! {
         tr {
             th.left { @for row in rows { (name(row)) } }
@@ -81,7 +83,7 @@ fn line(report: &Report, rows: &[&Row], verdict: &str) -> Markup {
                 td.over[p99 > Some(report.tolerance)] { (shift(p99)) }
             }
             @if report.comparison.has_truth() {
-                @for pulls in &quality.pulls { td { (near_one(pulls.core.width())) } }
+                @for pulls in &quality.pulls[..listed] { td { (near_one(pulls.core.width())) } }
                 td { (tails(&quality.pulls)) }
             }
             td { (near_one(quality.chi2_per_ndf())) }

@@ -1,14 +1,18 @@
 //! Many tracks in columns: the form in which a backend takes them.
 
-use std::ops::Range;
+mod row;
+
+pub use row::{TrackMut, TrackRef};
 
 use crate::detector::{Detector, GeometryId};
 use crate::event::{Coordinate, Hit, Measurement, Particle, Seed, Track, TrackId};
+use crate::particle::Hypothesis;
 
 /// The tracks of one detector, as one array for each quantity.
 ///
 /// The id of each surface is looked up once, when its measurement is added. The truth lies in
-/// columns of its own, which a fit never reads. Seeds and truth take no memory until one is given.
+/// columns of its own, which a fit never reads. Seeds, truth, times, covariances and
+/// hypotheses take no memory until one is given.
 ///
 /// ```
 /// use helixfit_model::detector::builtin;
@@ -31,11 +35,15 @@ pub struct Tracks {
     offsets: Vec<usize>,
     ordered: Vec<bool>,
     seeds: Sparse<Seed>,
+    seed_times: Sparse<Coordinate>,
+    hypotheses: Sparse<Hypothesis>,
     measurement_ids: Vec<u64>,
     readings: Vec<Reading>,
+    details: Sparse<Detail>,
     /// The ids that the detector lacks. Their rows go on after the detector's.
     unknown_surfaces: Vec<GeometryId>,
     true_particles: Sparse<Particle>,
+    true_times: Sparse<f64>,
     true_hits: Sparse<Hit>,
 }
 
@@ -63,6 +71,28 @@ impl Reading {
             values: coordinates.map(|coordinate| coordinate.map_or(0.0, |c| c.value)),
             variances: coordinates.map(|coordinate| coordinate.map_or(0.0, |c| c.variance)),
         }
+    }
+}
+
+/// What few measurements have beside their [`Reading`]. The default is nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Detail {
+    /// That of loc0 and loc1.
+    pub covariance: f64,
+    /// The measured time.
+    pub time: Option<Coordinate>,
+}
+
+impl Detail {
+    /// From its two fields.
+    pub fn new(covariance: f64, time: Option<Coordinate>) -> Self {
+        Self { covariance, time }
+    }
+
+    #[inline]
+    fn unless_empty(self) -> Option<Self> {
+        (self != Self::default()).then_some(self)
     }
 }
 
@@ -98,10 +128,14 @@ impl Tracks {
             offsets: vec![0],
             ordered: Vec::new(),
             seeds: Sparse::EMPTY,
+            seed_times: Sparse::EMPTY,
+            hypotheses: Sparse::EMPTY,
             measurement_ids: Vec::new(),
             readings: Vec::new(),
+            details: Sparse::EMPTY,
             unknown_surfaces: Vec::new(),
             true_particles: Sparse::EMPTY,
+            true_times: Sparse::EMPTY,
             true_hits: Sparse::EMPTY,
         }
     }
@@ -120,7 +154,8 @@ impl Tracks {
         id: TrackId,
         measurements: impl IntoIterator<Item = Measurement>,
     ) -> TrackMut<'_> {
-        for Measurement { id, surface, coordinates, truth } in measurements {
+        for Measurement { id, surface, coordinates, covariance, time, truth } in measurements {
+            self.details.set(self.readings.len(), Detail { covariance, time }.unless_empty());
             let reading = Reading::new(self.row_of(surface), coordinates);
             self.push_reading(id, reading, truth);
         }
@@ -168,13 +203,13 @@ impl Tracks {
     /// Adds a copy of `track`.
     pub fn push(&mut self, track: &Track) {
         let added = self.add(track.event, track.id, track.measurements.iter().copied());
-        added.ordered(track.ordered).seed(track.seed).particle(track.truth);
+        added.described_as(track).particle(track.truth).true_time(track.true_time);
     }
 
     /// The same without its truth, which a fit never reads.
     pub fn push_without_truth(&mut self, track: &Track) {
         let measurements = track.measurements.iter().map(|m| Measurement { truth: None, ..*m });
-        self.add(track.event, track.id, measurements).ordered(track.ordered).seed(track.seed);
+        self.add(track.event, track.id, measurements).described_as(track);
     }
 
     /// Removes every track, and keeps the memory.
@@ -184,6 +219,10 @@ impl Tracks {
         self.offsets.truncate(1);
         self.ordered.clear();
         self.seeds.0.clear();
+        self.seed_times.0.clear();
+        self.hypotheses.0.clear();
+        self.details.0.clear();
+        self.true_times.0.clear();
         self.measurement_ids.clear();
         self.readings.clear();
         self.unknown_surfaces.clear();
@@ -261,7 +300,9 @@ impl<'t> Extend<TrackRef<'t>> for Tracks {
     fn extend<I: IntoIterator<Item = TrackRef<'t>>>(&mut self, tracks: I) {
         for track in tracks {
             let added = self.add(track.event(), track.id(), track.measurements());
-            added.ordered(track.is_ordered()).seed(track.seed()).particle(track.particle());
+            let added = added.ordered(track.is_ordered()).hypothesis(track.hypothesis());
+            let added = added.seed(track.seed()).seed_time(track.seed_time());
+            added.particle(track.particle()).true_time(track.true_time());
         }
     }
 }
@@ -269,112 +310,5 @@ impl<'t> Extend<TrackRef<'t>> for Tracks {
 impl PartialEq for Tracks {
     fn eq(&self, other: &Self) -> bool {
         self.iter().map(TrackRef::to_track).eq(other.iter().map(TrackRef::to_track))
-    }
-}
-
-/// One track of a [`Tracks`].
-#[derive(Clone, Copy)]
-pub struct TrackRef<'t> {
-    tracks: &'t Tracks,
-    row: usize,
-}
-
-impl<'t> TrackRef<'t> {
-    /// The number of its event.
-    pub fn event(self) -> u64 {
-        self.tracks.events[self.row]
-    }
-
-    /// Its name within the event.
-    pub fn id(self) -> TrackId {
-        self.tracks.ids[self.row]
-    }
-
-    /// Whether its measurements stand in the order in which the particle left them.
-    #[inline]
-    pub fn is_ordered(self) -> bool {
-        self.tracks.ordered[self.row]
-    }
-
-    /// The prior of its fit, if it has one.
-    #[inline]
-    pub fn seed(self) -> Option<Seed> {
-        self.tracks.seeds.get(self.row).copied()
-    }
-
-    /// The simulated particle, where it is known.
-    pub fn particle(self) -> Option<Particle> {
-        self.tracks.true_particles.get(self.row).copied()
-    }
-
-    #[inline]
-    fn rows(self) -> Range<usize> {
-        self.tracks.offsets[self.row]..self.tracks.offsets[self.row + 1]
-    }
-
-    /// What a fit needs of its measurements.
-    #[inline]
-    pub fn readings(self) -> &'t [Reading] {
-        &self.tracks.readings[self.rows()]
-    }
-
-    /// The ids of its measurements.
-    pub fn measurement_ids(self) -> &'t [u64] {
-        &self.tracks.measurement_ids[self.rows()]
-    }
-
-    /// Its measurements, with their ids and their truth.
-    pub fn measurements(self) -> impl ExactSizeIterator<Item = Measurement> + Clone + 't {
-        let Tracks { detector, unknown_surfaces, true_hits, .. } = self.tracks;
-        self.rows().map(move |row| {
-            let Reading { surface, measured, values, variances } = self.tracks.readings[row];
-            let (known, surface) = (detector.surfaces(), surface as usize);
-            let unknown = || unknown_surfaces[surface - known.len()];
-            let coordinate = |k: usize| Coordinate { value: values[k], variance: variances[k] };
-            Measurement {
-                id: self.tracks.measurement_ids[row],
-                surface: known.get(surface).map_or_else(unknown, |surface| surface.id),
-                coordinates: [0, 1].map(|k| measured[k].then(|| coordinate(k))),
-                truth: true_hits.get(row).copied(),
-            }
-        })
-    }
-
-    /// A copy of it that stands by itself.
-    pub fn to_track(self) -> Track {
-        Track {
-            event: self.event(),
-            id: self.id(),
-            measurements: self.measurements().collect(),
-            ordered: self.is_ordered(),
-            seed: self.seed(),
-            truth: self.particle(),
-        }
-    }
-}
-
-/// One track of a [`Tracks`], to be changed.
-pub struct TrackMut<'t> {
-    tracks: &'t mut Tracks,
-    row: usize,
-}
-
-impl TrackMut<'_> {
-    /// Says whether its measurements stand in the order in which the particle left them.
-    pub fn ordered(self, ordered: bool) -> Self {
-        self.tracks.ordered[self.row] = ordered;
-        self
-    }
-
-    /// Gives it a prior, or takes that away.
-    pub fn seed(self, seed: Option<Seed>) -> Self {
-        self.tracks.seeds.set(self.row, seed);
-        self
-    }
-
-    /// Gives it a simulated particle, or takes that away.
-    pub fn particle(self, particle: Option<Particle>) -> Self {
-        self.tracks.true_particles.set(self.row, particle);
-        self
     }
 }
