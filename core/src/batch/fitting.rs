@@ -12,7 +12,7 @@ use crate::algebra::{Float, Lanes, Mask, Places, Portable, Real, Record};
 use crate::fit::{Outcome, Port, Span, SurfaceState, Times};
 use crate::geometry::{Bounds, Element};
 use crate::isolated;
-use crate::itinerary::{Constants, Detail, Itinerary, Reading, Scope, Traits, Verdict};
+use crate::itinerary::{DOUBTFUL, Constants, Detail, Itinerary, Reading, Scope, Traits, Verdict};
 use crate::material::Slab;
 use crate::surface::Surface;
 
@@ -39,6 +39,8 @@ pub(super) struct Fitting<'m, 'l, A: Lanes> {
 #[derive(Default)]
 struct Links<F> {
     paths: [F; GROUP],
+    /// The last field of each stop.
+    numbers: [F; GROUP],
     surfaces: Places,
     slabs: Places,
     readings: Places,
@@ -120,6 +122,7 @@ impl<'m, 'l, A: Lanes> Fitting<'m, 'l, A> {
         let links = &self.links[row.number as usize % 2];
         links.replace(Links {
             paths: fields[PATH],
+            numbers: fields[READING],
             surfaces: Memory::places::<(Element<A>, Bounds<A>)>(geometry.len(), &whole[SURFACE], 1),
             slabs: Memory::places::<Slab<A>>(geometry.len(), &whole[SLAB], 1),
             readings: Memory::places::<Reading<A>>(readings.len(), &whole[READING], 1),
@@ -243,6 +246,12 @@ impl<'m, A: Lanes> Port<A> for Fitting<'m, '_, A> {
     #[inline(always)]
     fn reading(&self, row: Row) -> Reading<A> {
         self.memory.gather_at(&self.memory.work.batch.readings, &self.links(row).readings, 1)
+    }
+
+    #[inline(always)]
+    fn is_doubtful(&self, row: Row) -> Mask<A> {
+        let a = self.memory.algebra;
+        Real::new(a, a.load(&self.links(row).numbers)).equals(DOUBTFUL)
     }
 
     #[inline(always)]

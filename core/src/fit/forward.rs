@@ -3,7 +3,7 @@
 use super::port::walk;
 use super::review::Round;
 use super::trail::{Effect, Slots, State, Tally};
-use super::{Fitter, Plan, Port, Role, Span, Status};
+use super::{Fitter, PASSIVE, Plan, Port, Role, Span, Status};
 use crate::algebra::{Algebra, Mask, Part, Real, Record};
 use crate::elementary::wrap_angle;
 use crate::filter::{Estimate, Filter, Innovation};
@@ -85,13 +85,13 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         if round.is_some() && self.scope.time {
             self.keep(row, Slots::<A, F>::LAPSE, &self.lapse(&both.0, &arrival));
         }
+        let mut unsure = arrival.arrived & port.is_doubtful(row);
         if round.is_some() {
-            let unsure = self.marks.thorough.gt(0.0) & surface.is(Kind::Wire) & !measured;
-            (arrival.arrived, both.0.tally.false_holes) =
-                when!(unsure, (arrival.arrived, both.0.tally.false_holes), {
-                    isolated!(a, self.pass_wire(row, &arrival, both.0.tally.false_holes))
-                });
+            unsure = unsure | (self.marks.thorough.gt(0.0) & surface.is(Kind::Wire) & !measured);
         }
+        let old = (arrival.arrived, both.0.tally.passed_by);
+        (arrival.arrived, both.0.tally.passed_by) =
+            when!(unsure, old, isolated!(a, self.pass_by(row, &arrival, &both.0, round)));
 
         let (noise, role) = change!(arrival.arrived, both, Record::zero(a), |both| {
             self.predict(&mut both.0.state, Some(&mut both.1), &arrival);
@@ -136,19 +136,30 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         }
     }
 
-    /// Whether the track comes within the reach of a wire that it has no hit on, and the count of
-    /// `false_holes` with this one. See [`WIRE_REACH`](crate::geometry::WIRE_REACH).
+    /// Whether the track meets a surface that routing could not be sure of, and what it has passed by
+    /// with this one. That is a wire without a hit (see [`WIRE_REACH`](crate::geometry::WIRE_REACH)),
+    /// or a [doubtful](crate::itinerary::DOUBTFUL) stop. Only the first round decides on the latter.
     #[inline(always)]
-    fn pass_wire(
+    fn pass_by(
         &self,
         row: P::Row,
         arrival: &Arrival<A>,
-        false_holes: Real<A>,
+        track: &Traveller<A, F::Covariance>,
+        round: Option<&Round<A>>,
     ) -> (Mask<A>, Real<A>) {
-        let ((element, bounds), number) = (self.port.element(row), self.port.number(row));
-        let within = arrival.arrived & arrival.parameters[LOC0].abs().le(bounds.high[0]);
+        let (a, (element, bounds)) = (self.math.algebra, self.port.element(row));
+        let estimate = arrival.parameters + &arrival.jacobian * track.state.deviation;
+        let mut within = bounds.contain([estimate[LOC0], estimate[LOC1]], Record::zero(a));
+        let mut weight = a.real(PASSIVE);
+        if let Some(round) = round {
+            let before = self.kept(row, Slots::<A, F>::LEG).was_crossed();
+            within = round.is_refit().select(before, within);
+            let in_reach = arrival.parameters[LOC0].abs().le(bounds.high[0]);
+            (within, weight) = element.surface.is(Kind::Wire).select((in_reach, element.sensitive), (within, weight));
+        }
+        let (within, number) = (within & arrival.arrived, self.port.number(row));
         let counted = number.gt(self.marks.first) & number.lt(self.marks.last);
-        (within, false_holes + (counted & !within).pick(element.sensitive, 0.0))
+        (within, track.tally.passed_by + (counted & !within).pick(weight, 0.0))
     }
 
     /// A row's surface.

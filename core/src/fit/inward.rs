@@ -57,7 +57,7 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
             chi2: tally.chi2,
             coordinates: tally.coordinates,
             outliers: tally.outliers,
-            false_holes: tally.false_holes,
+            passed_by: tally.passed_by,
             repairs: flaws.repaired,
             has_perigee: has_perigee.pick(1.0, 0.0),
             perigee,

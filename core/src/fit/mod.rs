@@ -25,7 +25,7 @@ mod time;
 mod trail;
 
 pub use port::{Port, Span};
-pub use records::{Outcome, Role, SurfaceState, Times};
+pub use records::{Outcome, PASSIVE, Role, SurfaceState, Times};
 pub use review::MAX_PASSES;
 pub use trail::{TRAIL_WIDTH, scratch_width};
 

@@ -49,6 +49,8 @@ pub trait Port<A: Algebra> {
     fn reading(&self, row: Self::Row) -> Reading<A>;
     /// What else was, or zeros.
     fn detail(&self, row: Self::Row) -> Detail<A>;
+    /// Whether it is [doubtful](crate::itinerary::DOUBTFUL).
+    fn is_doubtful(&self, row: Self::Row) -> Mask<A>;
     /// Reads back what [`Self::keep`] wrote.
     fn kept<R: Record<A>>(&self, row: Self::Row, offset: usize) -> R;
     /// Writes a record into a row's scratch memory, `offset` numbers from its start. It must be

@@ -15,8 +15,9 @@ pub struct Outcome<A: Algebra> {
     pub coordinates: Real<A>,
     /// The number of measurements dropped.
     pub outliers: Real<A>,
-    /// The number of wires that routing has counted as holes, but that the track passed out of reach.
-    pub false_holes: Real<A>,
+    /// What routing has listed, but the track has passed by: 1 for each wire that was counted as a
+    /// hole, and [`PASSIVE`] for each passive surface.
+    pub passed_by: Real<A>,
     /// The number of negative variances whose sign the textbook filter changed.
     pub repairs: Real<A>,
     /// 1 if the track has a perigee. If not, it is 0 and the next two fields mean nothing.
@@ -32,7 +33,7 @@ record!(Outcome {
     chi2,
     coordinates,
     outliers,
-    false_holes,
+    passed_by,
     repairs,
     has_perigee,
     perigee,
@@ -100,3 +101,6 @@ impl Role {
         f64::from(self as u8)
     }
 }
+
+/// What a passive surface counts for in [`Outcome::passed_by`]. That is more than all modules can.
+pub const PASSIVE: f64 = 2048.0;

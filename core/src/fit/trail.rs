@@ -55,13 +55,13 @@ pub(super) struct Tally<A: Algebra> {
     pub chi2: Real<A>,
     pub coordinates: Real<A>,
     pub outliers: Real<A>,
-    pub false_holes: Real<A>,
+    pub passed_by: Real<A>,
     /// Whether it missed a measured surface, and was moved onto it.
     pub detoured: Mask<A>,
     /// The suspicion of the measurements so far, fading with each one: see `review`.
     pub shadow: Real<A>,
 }
-record!(Tally { verdict, chi2, coordinates, outliers, false_holes, detoured, shadow });
+record!(Tally { verdict, chi2, coordinates, outliers, passed_by, detoured, shadow });
 
 /// What a fit knows once it has been smoothed.
 #[derive(Clone, Copy)]

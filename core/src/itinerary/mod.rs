@@ -214,10 +214,15 @@ pub struct Stop<A: Algebra> {
     pub surface: Real<A>,
     /// The address of the slab that is crossed there.
     pub slab: Real<A>,
-    /// Which of the track's measurements was taken here, counted from 1, or 0 for none.
+    /// Which of the track's measurements was taken here, counted from 1. For none it is 0, or
+    /// [`DOUBTFUL`].
     pub reading: Real<A>,
 }
 record!(Stop { path, surface, slab, reading });
+
+/// Marks a passive surface that is crossed too near its edge for the hits to tell on which side.
+/// The fit decides that, from its running estimate. As a whole number this is 0.
+pub const DOUBTFUL: f64 = 0.25;
 
 /// The special rows of a list of stops.
 #[derive(Clone, Copy)]

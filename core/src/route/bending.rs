@@ -12,6 +12,9 @@ use crate::algebra::{Algebra, Mask, Real, Record};
 use crate::linear::Vector3;
 use crate::{each, isolated, record};
 
+/// The field is looked up once in so many of the fit's steps. That tells a kick to a per cent or so.
+const SPARSE: f64 = 2.0;
+
 /// The field is looked up at most this often on one chord.
 const MOST_SAMPLES: f64 = 64.0;
 
@@ -43,7 +46,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
     pub(super) fn kick(&self, from: Vector3<A>, to: Vector3<A>) -> Kick<A> {
         let (a, calls, chord) = (self.math.algebra, self.calls(), to - from);
         isolated!(a, {
-            let samples = calls.div(calls.sqrt(chord.dot(chord)), self.magnet.lattice.longest_step);
+            let samples = calls.div(calls.sqrt(chord.dot(chord)), self.magnet.lattice.longest_step * SPARSE);
             let samples = samples.min(MOST_SAMPLES).floor() + 1.0;
             let share = calls.recip(samples);
             let piece = chord * share;

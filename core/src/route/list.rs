@@ -65,7 +65,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
     fn note(&self, row: Real<A>, going: Mask<A>, survey: Survey<A>, start: &Start<A>) -> Survey<A> {
         let Survey { mut marks, mut summary, so_far: [holes, digest], hits, last } = survey;
         let stop: Stop<A> = self.port.get(List::Stops, row);
-        let (measured, perigee) = (stop.reading.gt(0.0), stop.surface.equals(PERIGEE as f64));
+        let (measured, perigee) = (stop.reading.ge(1.0), stop.surface.equals(PERIGEE as f64));
         let (before_first, after_first) = (hits.equals(0.0), hits.gt(0.0));
 
         let behind = before_first & !measured & (perigee | stop.path.le(start.seed.path));

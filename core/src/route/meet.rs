@@ -6,7 +6,7 @@ use super::scout::Heading;
 use super::{List, Port, Router};
 use crate::algebra::{Algebra, Mask, Real, Record};
 use crate::geometry::{EDGE_ROWS, ELEMENT_ROWS, Edge, Element, Map, WIRE_REACH};
-use crate::itinerary::Stop;
+use crate::itinerary::{DOUBTFUL, Stop};
 use crate::linear::{Vector3, array};
 use crate::surface::Kind;
 use crate::{each, isolated, proceed, when};
@@ -14,6 +14,9 @@ use crate::{each, isolated, proceed, when};
 /// Beside a hit, a module is taken to be crossed only if that is so by this many of the hit's errors.
 /// Otherwise every hit near an edge would make a hole of the next module.
 const MARGIN: f64 = 4.0;
+
+/// A crossing is doubtful within so many errors of the hits from an edge, and within so many mm.
+const DOUBT: [f64; 2] = [3.0, 15.0];
 
 /// How many hits before and after a leg may lie beside it.
 const NEIGHBOURS: f64 = 4.0;
@@ -94,7 +97,14 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         let (bounds, own) = (self.bounds(address), leg.own_surfaces(there.path));
         let rough = leg.wires & element.surface.is_line();
         let local = [rough.pick(local[0] * (1.0 / WIRE_REACH), local[0]), local[1]];
-        let inside = active & !own.include(address) & bounds.contain(local, Record::zero(a));
+        let near = active & element.sensitive.equals(0.0) & bounds.contain(local, [a.real(-DOUBT[1]); 2]);
+        let doubtful = when!(near & !bounds.contain(local, [a.real(DOUBT[1]); 2]), a.mask(false), {
+            let is_simple = bounds.edges.equals(0.0) & !element.surface.is_line();
+            let between = there.path.gt(leg.from.path) & leg.row.gt(0.0);
+            let doubt = (self.largest_error(leg) * DOUBT[0]).min(DOUBT[1]);
+            is_simple & between & bounds.contain(local, [-doubt; 2]) & !bounds.contain(local, [doubt; 2])
+        });
+        let inside = active & !own.include(address) & (doubtful | bounds.contain(local, Record::zero(a)));
 
         let module = inside & element.sensitive.gt(0.0);
         let (inside, margin) = when!(module, (inside, Record::zero(a)), {
@@ -107,8 +117,18 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         });
         when!(inside, stops, {
             let slab = when!(mapped, element.material, self.slab_in_map(-element.material, local));
-            let stop = Stop { path: there.path, surface: address, slab, reading: a.real(0.0) };
+            let stop = Stop { path: there.path, surface: address, slab, reading: doubtful.pick(DOUBTFUL, 0.0) };
             self.add(stops, inside, &stop)
+        })
+    }
+
+    /// That of any coordinate of the two hits of `leg`.
+    #[inline(always)]
+    fn largest_error(&self, leg: &Leg<A>) -> Real<A> {
+        isolated!(self.math.algebra, {
+            let [x, y] = self.port.reading(leg.from.reading).variances;
+            let [u, v] = self.port.reading(leg.to.reading).variances;
+            self.calls().sqrt(x.max(y).max(u.max(v)))
         })
     }
 

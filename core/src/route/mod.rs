@@ -13,7 +13,7 @@
 //! 7. `list` sorts what was found, and marks the rows that the fit must know.
 //!
 //! The trace passes through the hits. So it passes each edge on the side that they say, however the
-//! particle was scattered.
+//! particle was scattered. Where their errors leave that open, the fit decides.
 
 mod bending;
 mod course;

@@ -84,7 +84,7 @@ impl<'a, A: Algebra, N: Nodes<A>> Ray<'a, A, N> {
 
     /// The same in steps that are far shorter than the fit's.
     pub fn finely(self) -> Self {
-        Self { effort: [8.0, MAX_STEPS.into()], ..self }
+        Self { effort: [16.0, MAX_STEPS.into()], ..self }
     }
 
     #[inline(always)]
@@ -142,7 +142,7 @@ impl<A: Algebra, N: Nodes<A>> Curve<A> for Ray<'_, A, N> {
         let (a, calls, lattice) = (self.calls.algebra(), self.calls, &self.magnet.lattice);
         isolated!(a, {
             let by_turn = (self.qop * lattice.strongest).abs() * (1.0 / TURN_OF_A_RAY);
-            let per_mm = by_turn.max(calls.recip(lattice.longest_step)) * self.effort[0];
+            let per_mm = by_turn.max(calls.div(0.5, lattice.longest_step)) * self.effort[0];
             let steps = (s.abs() * per_mm).min(self.effort[1]).floor() + 1.0;
             let h = calls.div(s, steps);
             self.point(&each!(a.real(0.0)..steps, a.mask(true), self.start(), |_, _, change| {

@@ -4,7 +4,7 @@ use helixfit_core::algebra::{Algebra, Float, Mask, Real, Record};
 use helixfit_core::batch::{Array, GROUP, give, take};
 use helixfit_core::fit::{Outcome, Port, Span, SurfaceState, TRAIL_WIDTH, Times};
 use helixfit_core::geometry::{Bounds, Element};
-use helixfit_core::itinerary::{
+use helixfit_core::itinerary::{DOUBTFUL, 
     Constants, Detail, Itinerary, Marks, Reading, Scope, Stop, Traits, Verdict,
 };
 use helixfit_core::material::Slab;
@@ -162,9 +162,13 @@ impl<'t, F: Float> Port<Tracer<'t, F>> for Fitting<'t, F> {
         memory.load(Array::Readings, Int(t.op(Op::IntMulAdd(before.0, any, number.0))), 1)
     }
 
+    fn is_doubtful(&self, row: Row<'t, F>) -> Mask<Tracer<'t, F>> {
+        row.stop.reading.equals(DOUBTFUL)
+    }
+
     fn detail(&self, row: Row<'t, F>) -> Detail<Tracer<'t, F>> {
         let reading = row.stop.reading;
-        self.memory.load_detail(self.memory.whole(reading - 1.0), reading.gt(0.0))
+        self.memory.load_detail(self.memory.whole(reading - 1.0), reading.ge(1.0))
     }
 
     fn kept<R: Record<Tracer<'t, F>>>(&self, row: Row<'t, F>, offset: usize) -> R {

@@ -2,7 +2,7 @@
 
 use helixfit_core::algebra::{Float, Portable};
 use helixfit_core::batch::{Array, Lists};
-use helixfit_core::fit::{Outcome, Role, Status, SurfaceState};
+use helixfit_core::fit::{Outcome, PASSIVE, Role, Status, SurfaceState};
 use helixfit_core::itinerary::{DEFERRED, Itinerary, Stop, Summary};
 use helixfit_core::linear::Vector5;
 use helixfit_model::fits::FitsMut;
@@ -61,8 +61,9 @@ impl Setup {
             (outcome.coordinates.value() as u32).saturating_sub(self.fitted_parameters as u32);
         fits.outliers[row] = outcome.outliers.value() as u32;
         fits.repairs[row] = outcome.repairs.value() as u32;
-        fits.holes[row] = (summary.holes - outcome.false_holes).value() as u32;
-        fits.route[row] = summary.digest.value() as u32;
+        let passed_by = outcome.passed_by.value() as u32;
+        fits.holes[row] = (summary.holes.value() as u32).saturating_sub(passed_by % PASSIVE as u32);
+        fits.route[row] = summary.digest.value() as u32 + passed_by / PASSIVE as u32;
     }
 
     /// The `track` in `lane` on each surface from its seed to its last measurement, missed ones too.

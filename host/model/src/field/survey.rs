@@ -4,9 +4,13 @@ use nalgebra::Vector3;
 
 use super::FieldAxis;
 
-/// Between three of a step's look-ups, the field may depart from a straight line by half of this
-/// share of its greatest strength.
-const FEATURE: f32 = 0.01;
+/// Limits on the second difference of the field over a step's three look-ups. Its root mean square
+/// stays within the first share of the field's, and no single one exceeds the second share of the
+/// greatest strength. So no step can miss a feature, and its own estimate of its error does the rest.
+const FEATURE: [f64; 2] = [0.012, 0.25];
+
+/// Half the golden ratio. Look-ups that kept in step with the nodes would all err the same way.
+const OUT_OF_STEP: f64 = 0.809;
 
 /// No step is longer, in mm.
 const LONGEST: f64 = 1000.0;
@@ -37,9 +41,12 @@ impl Survey {
         let (mut longest_step, mut stride) = (LONGEST, 1);
         for axis in axes {
             let bends =
-                |apart| bends(rows, [stride, axis.nodes], apart, FEATURE * strongest as f32);
+                |apart| {
+                let [sum, most] = squared_bends(rows, [stride, axis.nodes], apart);
+                sum > FEATURE[0] * FEATURE[0] * weights[1] || most.sqrt() > FEATURE[1] * strongest
+            };
             // A step looks the field up at its ends and in its middle.
-            let length = |apart: usize| 2.0 * apart as f64 * axis.spacing();
+            let length = |apart: usize| 2.0 * OUT_OF_STEP * apart as f64 * axis.spacing();
             let mut apart = 1;
             let is_smooth = !bends(apart);
             while is_smooth && length(apart) < longest_step && !bends(2 * apart) {
@@ -52,12 +59,11 @@ impl Survey {
     }
 }
 
-/// Whether any second difference of nodes that are so far `apart` exceeds `limit`, along an axis whose
-/// `nodes` lie `stride` rows from each other.
-fn bends(rows: &[[f32; 4]], [stride, nodes]: [usize; 2], apart: usize, limit: f32) -> bool {
+/// The sum and the greatest of the squared second differences of nodes that are so far `apart`, along an
+/// axis whose `nodes` lie `stride` rows from each other.
+fn squared_bends(rows: &[[f32; 4]], [stride, nodes]: [usize; 2], apart: usize) -> [f64; 2] {
     let offset = apart.min((nodes - 1) / 2) * stride;
-    rows.chunks(stride * nodes).any(|rows| {
-        let mut triples = rows.iter().zip(&rows[offset..]).zip(&rows[2 * offset..]);
-        triples.any(|((a, b), c)| (0..3).any(|k| (a[k] - 2.0 * b[k] + c[k]).abs() > limit))
-    })
+    let triples = rows.chunks(stride * nodes).flat_map(|rows| rows.iter().zip(&rows[offset..]).zip(&rows[2 * offset..]));
+    let squares = triples.map(|((a, b), c)| (0..3).map(|k| f64::from(a[k] - 2.0 * b[k] + c[k]).powi(2)).sum());
+    squares.fold([0.0; 2], |[sum, most], square: f64| [sum + square, most.max(square)])
 }
