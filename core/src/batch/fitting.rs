@@ -12,7 +12,7 @@ use crate::algebra::{Float, Lanes, Mask, Places, Portable, Real, Record};
 use crate::fit::{Outcome, Port, Span, SurfaceState, Times};
 use crate::geometry::{Bounds, Element};
 use crate::isolated;
-use crate::itinerary::{DOUBTFUL, Constants, Detail, Itinerary, Reading, Scope, Traits, Verdict};
+use crate::itinerary::{Constants, DOUBTFUL, Detail, Itinerary, Reading, Scope, Traits, Verdict};
 use crate::material::Slab;
 use crate::surface::Surface;
 

@@ -155,7 +155,10 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
             let before = self.kept(row, Slots::<A, F>::LEG).was_crossed();
             within = round.is_refit().select(before, within);
             let in_reach = arrival.parameters[LOC0].abs().le(bounds.high[0]);
-            (within, weight) = element.surface.is(Kind::Wire).select((in_reach, element.sensitive), (within, weight));
+            (within, weight) = element
+                .surface
+                .is(Kind::Wire)
+                .select((in_reach, element.sensitive), (within, weight));
         }
         let (within, number) = (within & arrival.arrived, self.port.number(row));
         let counted = number.gt(self.marks.first) & number.lt(self.marks.last);

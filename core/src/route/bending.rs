@@ -46,7 +46,8 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
     pub(super) fn kick(&self, from: Vector3<A>, to: Vector3<A>) -> Kick<A> {
         let (a, calls, chord) = (self.math.algebra, self.calls(), to - from);
         isolated!(a, {
-            let samples = calls.div(calls.sqrt(chord.dot(chord)), self.magnet.lattice.longest_step * SPARSE);
+            let samples =
+                calls.div(calls.sqrt(chord.dot(chord)), self.magnet.lattice.longest_step * SPARSE);
             let samples = samples.min(MOST_SAMPLES).floor() + 1.0;
             let share = calls.recip(samples);
             let piece = chord * share;

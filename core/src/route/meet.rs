@@ -6,7 +6,7 @@ use super::scout::Heading;
 use super::{List, Port, Router};
 use crate::algebra::{Algebra, Mask, Real, Record};
 use crate::geometry::{EDGE_ROWS, ELEMENT_ROWS, Edge, Element, Map, WIRE_REACH};
-use crate::itinerary::{DOUBTFUL, Stop};
+use crate::itinerary::{DOUBTFUL, MAX_STEPS, Stop};
 use crate::linear::{Vector3, array};
 use crate::surface::Kind;
 use crate::{each, isolated, proceed, when};
@@ -18,7 +18,8 @@ const MARGIN: f64 = 4.0;
 /// A crossing is doubtful within so many errors of the hits from an edge, and within so many mm.
 const DOUBT: [f64; 2] = [3.0, 15.0];
 
-/// How many hits before and after a leg may lie beside it.
+/// So many hits before and after a leg are always taken to lie beside it. Further ones do if they
+/// are [`NEAR`].
 const NEIGHBOURS: f64 = 4.0;
 
 /// The rows of a [`Map`].
@@ -97,14 +98,20 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         let (bounds, own) = (self.bounds(address), leg.own_surfaces(there.path));
         let rough = leg.wires & element.surface.is_line();
         let local = [rough.pick(local[0] * (1.0 / WIRE_REACH), local[0]), local[1]];
-        let near = active & element.sensitive.equals(0.0) & bounds.contain(local, [a.real(-DOUBT[1]); 2]);
-        let doubtful = when!(near & !bounds.contain(local, [a.real(DOUBT[1]); 2]), a.mask(false), {
-            let is_simple = bounds.edges.equals(0.0) & !element.surface.is_line();
-            let between = there.path.gt(leg.from.path) & leg.row.gt(0.0);
-            let doubt = (self.largest_error(leg) * DOUBT[0]).min(DOUBT[1]);
-            is_simple & between & bounds.contain(local, [-doubt; 2]) & !bounds.contain(local, [doubt; 2])
-        });
-        let inside = active & !own.include(address) & (doubtful | bounds.contain(local, Record::zero(a)));
+        let near =
+            active & element.sensitive.equals(0.0) & bounds.contain(local, [a.real(-DOUBT[1]); 2]);
+        let doubtful =
+            when!(near & !bounds.contain(local, [a.real(DOUBT[1]); 2]), a.mask(false), {
+                let is_simple = bounds.edges.equals(0.0) & !element.surface.is_line();
+                let between = there.path.gt(leg.from.path) & leg.row.gt(0.0);
+                let doubt = (self.largest_error(leg) * DOUBT[0]).min(DOUBT[1]);
+                is_simple
+                    & between
+                    & bounds.contain(local, [-doubt; 2])
+                    & !bounds.contain(local, [doubt; 2])
+            });
+        let inside =
+            active & !own.include(address) & (doubtful | bounds.contain(local, Record::zero(a)));
 
         let module = inside & element.sensitive.gt(0.0);
         let (inside, margin) = when!(module, (inside, Record::zero(a)), {
@@ -117,7 +124,12 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         });
         when!(inside, stops, {
             let slab = when!(mapped, element.material, self.slab_in_map(-element.material, local));
-            let stop = Stop { path: there.path, surface: address, slab, reading: doubtful.pick(DOUBTFUL, 0.0) };
+            let stop = Stop {
+                path: there.path,
+                surface: address,
+                slab,
+                reading: doubtful.pick(DOUBTFUL, 0.0),
+            };
             self.add(stops, inside, &stop)
         })
     }
@@ -169,17 +181,19 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         active: Mask<A>,
     ) -> (Mask<A>, [Real<A>; 2]) {
         let a = self.math.algebra;
-        let rows = (leg.row - NEIGHBOURS).max(0.0)..(leg.row + NEIGHBOURS).min(self.request.hits);
-        let start = (a.mask(false), [a.real(NEAR), a.real(0.0), a.real(0.0)]);
-        let (measured, [distance, row, reading]) =
-            each!(rows, active, start, |row, _, (measured, nearest)| {
-                let hit = self.hit(row);
+        let first = proceed!(MAX_STEPS, active, (leg.row - NEIGHBOURS).max(0.0), |_, row| {
+            let further = row.gt(0.0) & self.hit(row).path.gt(path - NEAR);
+            (row - further.pick(1.0, 0.0), further)
+        });
+        let start = (first, a.mask(false), [a.real(NEAR), a.real(0.0), a.real(0.0)]);
+        let (_, measured, [distance, row, reading]) =
+            proceed!(MAX_STEPS, active, start, |_, (row, measured, nearest)| {
+                let (hit, next) = (self.hit(row), row + 1.0);
                 let distance = (hit.path - path).abs();
                 let same = hit.surface.equals(surface) & distance.lt(NEAR);
-                (
-                    measured | same,
-                    distance.lt(nearest[0]).select([distance, row, hit.reading], nearest),
-                )
+                let nearest = distance.lt(nearest[0]).select([distance, row, hit.reading], nearest);
+                let further = next.lt(leg.row + NEIGHBOURS) | hit.path.lt(path + NEAR);
+                ((next, measured | same, nearest), further & next.lt(self.request.hits))
             });
         let margin = when!(distance.lt(NEAR) & !measured, Record::zero(a), {
             let variances = when!(leg.scouted, self.port.reading(reading).variances, {

@@ -31,9 +31,11 @@ pub struct CudaFit<F> {
     scope: Scope,
     format: PhantomData<F>,
     /// Without and with details, by plan and by stage. Each is compiled when it is first needed.
-    kernels: [[[OnceLock<Result<Kernel, CudaError>>; 2]; 3]; 2],
+    kernels: [[[Compiled; 2]; 3]; 2],
     card: Arc<Card>,
 }
+
+type Compiled = OnceLock<Result<Kernel, CudaError>>;
 
 /// The memory of one batch on the card. It can serve one [`CudaFit`] after another.
 pub struct CudaSession {

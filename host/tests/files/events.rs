@@ -159,5 +159,5 @@ fn our_own_fits_serve_as_seeds_where_they_succeeded() {
 #[test]
 fn format_1_of_the_conditions_is_read_and_a_later_one_refused() {
     assert_eq!(Folder::acts().read().unwrap().0.recorded().unwrap().field, [0.0, 0.0, 1.5]);
-    Folder::acts().with("conditions.json", r#"{"format": 2}"#).is_refused(&["format 2"]);
+    Folder::acts().with("conditions.json", r#"{"format": 3}"#).is_refused(&["format 3"]);
 }

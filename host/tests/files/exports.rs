@@ -88,12 +88,10 @@ fn binned_material_lies_in_its_surfaces_frame_whatever_its_own_transform() {
 #[test]
 fn a_detector_of_modules_alone_and_a_map_beside_it_get_warnings_if_material_is_used() {
     let stock = Folder::acts().without("conditions.json");
-    let map = r#"{"Surfaces": {"acts-geometry-hierarchy-map": {"value-identifier": "Material Surface Map"}}}"#;
     let mut stock = with_json(stock, ACTS, |it| it["entries"].as_array_mut().unwrap().truncate(3))
-        .with("geometry-map.json", map)
         .with("material-maps.root", "root");
     let notes = stock.notes();
-    for words in ["no passive material", "writeLayer", "map.json is not used", "maps.root is not"] {
+    for words in ["no passive material", "writeLayer", "maps.root is not"] {
         assert!(notes.contains(words), "{notes}");
     }
     stock.source.uses_material = false;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use helixfit::fit::Solution;
-use helixfit::io::{Source, TracksFrom};
+use helixfit::io::{FieldSource, Source, TracksFrom};
 use helixfit::nalgebra::Vector5;
 use helixfit_core::parameters::NAMES;
 use helixfit_study::sample::Sample;
@@ -77,12 +77,73 @@ const SETS: [(&str, f64, f64); 4] = [
 
 fn stage(set: &str, seeded: bool) -> Stage {
     let mut source = Source::new(shared(&format!("acts/{set}")));
-    source.detector = (set != "telescope").then(|| shared("acts/generic/detector.json.gz"));
+    let has_detector = set.starts_with("telescope") || set == "generic-mapped";
+    source.detector = (!has_detector).then(|| shared("acts/generic/detector.json.gz"));
     source.seeds = seeded.then(|| source.folder.join("acts-seeds.csv"));
-    let mut stage = read(&source);
+    source.time = set == "generic-timed";
+    let (mut stage, map) = (read(&source), source.folder.join("field.txt.gz"));
     stage.options.field[2] = if set == "telescope" { 1.0 } else { 2.0 };
-    stage.options.material = set != "generic-nomaterial";
+    stage.options.field_map = map.exists().then(|| FieldSource::new(map).read().unwrap().0);
+    (stage.options.material, stage.options.time) = (set != "generic-nomaterial", source.time);
     stage
+}
+
+/// The sets with a field map, times or material maps, with limits on their median and 95th percentile.
+const REAL_SETS: [(&str, f64, f64); 4] = [
+    ("generic-solenoid", 1e-3, 0.006),
+    ("telescope-dipole", 0.015, 0.025),
+    ("generic-timed", 3e-4, 0.006),
+    ("generic-mapped", 5e-4, 0.1),
+];
+
+#[test]
+#[ignore = "needs ../shared"]
+fn with_maps_and_times_the_fit_is_that_of_acts_and_has_unit_pulls() {
+    for (set, median, p95) in REAL_SETS {
+        let table = shared(&format!("acts/{set}/acts-fit.csv"));
+        let from_acts = |(acts, fit): (Row, Solution)| {
+            let (state, sigmas) = acts.state("first_");
+            let in_time = |first: f64| {
+                (first - acts.number("first_time")) / acts.number("first_var_time").sqrt()
+            };
+            distance(&fit.first.parameters, &state, &sigmas)
+                .max(fit.times.map_or(0.0, |it| in_time(it.first).abs()))
+        };
+        let distances =
+            Vec::from_iter(beside(&stage(set, true), "f64", &table).into_iter().map(from_acts));
+        let found = [0.5, 0.95, 0.99, 1.0].map(|fraction| quantile(&distances, fraction));
+        println!("{set}, first: median, p95, p99 and maximum {found:.5?} σ");
+        assert!(found[0] <= median && found[1] <= p95 && found[3] <= 0.5);
+
+        let stage = stage(set, false);
+        let quality = stage.quality("f64");
+        println!("{set}: {}", helixfit_report::quality_text(&quality));
+        assert_eq!(quality.failed(), 0);
+        assert_unit_pulls(&quality, 5 + usize::from(stage.options.time), 0.12, set);
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn field_maps_give_the_field_that_acts_probed() {
+    for (set, file) in [
+        ("generic-solenoid", "acts/generic-solenoid/field.txt.gz"),
+        ("telescope-dipole", "acts/telescope-dipole/field.txt.gz"),
+        ("telescope-dipole", "fields/telescope-dipole.cvf"),
+    ] {
+        let (map, notes) = FieldSource::new(shared(file)).read().unwrap();
+        let probes =
+            csv::Reader::from_path(shared(&format!("acts/{set}/field-probes.csv"))).unwrap();
+        let probes = probes.into_deserialize().map(|row| Row(row.unwrap()));
+        let inside = Vec::from_iter(probes.filter(|probe| !probe.number("bz").is_nan()));
+        assert!(notes.is_empty() && inside.len() >= 200);
+        for probe in inside {
+            let field = map.at(["x", "y", "z"].map(|it| probe.number(it))).unwrap();
+            for (own, name) in field.into_iter().zip(["bx", "by", "bz"]) {
+                assert!((own - probe.number(name)).abs() < 1e-6, "{file}: {name} of {:?}", probe.0);
+            }
+        }
+    }
 }
 
 #[test]

@@ -10,6 +10,7 @@ use helixfit_cpu::{Precision, Simd};
 use helixfit_device::kernels::interpret;
 use helixfit_engine::fit::Packed;
 
+use crate::fields::{in_a_dipole, in_the_solenoid};
 use crate::outliers::{chamber, displace};
 use crate::stage::Stage;
 
@@ -26,7 +27,8 @@ const PROFILES: [&str; 9] = [
 ];
 
 /// Samples that between them take every branch, with lanes that disagree on each: seeded and not,
-/// slow and stiff, strips, broken tracks, a tilted field, outliers, wires and states.
+/// slow and stiff, strips, broken tracks, a tilted field, outliers, wires and states. The last two
+/// have both kinds of map, with times, particles and correlations.
 fn stages(tracks: usize) -> Vec<Stage> {
     let mut quick = Stage::tracker(tracks, [0.15, 3000.0]).seeded();
     for (n, track) in quick.tracks.iter_mut().enumerate() {
@@ -47,7 +49,19 @@ fn stages(tracks: usize) -> Vec<Stage> {
     displace(&mut thorough, 0.05);
     (thorough.options.chi2_cut, thorough.options.passes, thorough.options.states) =
         (Some(15.0), 2, true);
-    vec![quick, thorough, chamber(tracks / 2)]
+
+    let mut mapped = in_the_solenoid(tracks / 2, [0.2, 1000.0]);
+    mapped.options.bremsstrahlung = true;
+    for (track, particle) in mapped.tracks.iter_mut().zip(["electron", "", "kaon"].iter().cycle()) {
+        track.hypothesis = particle.parse().ok();
+    }
+    let mut timed = in_a_dipole(tracks / 2);
+    timed.options.time = true;
+    for hit in timed.tracks.iter_mut().skip(2).flat_map(|track| &mut track.measurements[1..]) {
+        let x = timed.detector.surface(hit.surface).unwrap().centre.x;
+        *hit = hit.with_time(1e6 + x, 9.0).with_covariance(3e-5);
+    }
+    vec![quick, thorough, chamber(tracks / 2), mapped, timed]
 }
 
 /// Debug prints every digit, and the sign of a zero.
@@ -77,10 +91,10 @@ fn every_vector_unit_equals_the_scalar_one() {
     for stage in stages(70) {
         for profile in PROFILES {
             let scalar = stage.fit(&format!("cpu-{profile},simd=scalar"));
-            assert!(
-                2 * scalar.iter().filter(|fit| fit.result.is_ok()).count() > scalar.len(),
-                "{profile}"
-            );
+            // The textbook helix needs a field, which a map may lack in places.
+            let may_fail = stage.options.field_map.is_some() && profile.ends_with("textbook");
+            let fitted = scalar.iter().filter(|fit| fit.result.is_ok()).count();
+            assert!(may_fail || 2 * fitted > scalar.len(), "{profile}");
             for unit in Simd::available() {
                 let spec = format!("cpu-{profile},simd={}", unit.simd());
                 assert_same(&stage.fit(&spec), &scalar, &spec);

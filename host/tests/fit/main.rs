@@ -22,19 +22,24 @@ macro_rules! on_every_backend {
 }
 
 mod acts;
+mod bounds;
 mod cases;
+mod correlated;
 mod dense;
 mod equal_bits;
 mod faults_of_geometry;
 mod faults_of_numbers;
+mod fields;
 mod hard_tracks;
 mod limits;
 mod march;
 mod navigation;
 mod outliers;
+mod particles;
 mod population;
 mod random_detectors;
 mod stage;
 mod symmetry;
+mod time;
 mod traccc;
 mod transport;

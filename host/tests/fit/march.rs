@@ -54,7 +54,7 @@ fn gap(surface: &Surface, helix: &Helix) -> [f64; 3] {
 /// All that a muon meets within a path of `length`. `normal` draws its scattering and straggling.
 pub fn march<'s>(
     surfaces: &'s [Surface],
-    mut helix: Helix,
+    mut helix: Helix<'s>,
     length: f64,
     normal: &mut dyn FnMut() -> f64,
 ) -> Vec<Passage<'s>> {

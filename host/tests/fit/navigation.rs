@@ -33,7 +33,7 @@ fn obstacles() -> Vec<Surface> {
     surfaces
 }
 
-fn listed(stage: &Stage) -> Vec<Vec<GeometryId>> {
+pub fn listed(stage: &Stage) -> Vec<Vec<GeometryId>> {
     let mut stage = stage.clone();
     stage.options.states = true;
     let fits = stage.solve("cpu-f64").into_iter();

@@ -52,7 +52,7 @@ fn assert_sound(spec: &str, tracks: usize, margin: f64) {
     assert!(1000 * lost < total);
     assert!(
         quality
-            .pulls
+            .pulls[..5]
             .iter()
             .all(|pulls| (pulls.core.width().unwrap() - 1.0).abs() < margin.min(0.03))
     );

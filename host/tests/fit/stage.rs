@@ -7,6 +7,7 @@ use helixfit::nalgebra::{Matrix3, Vector3, Vector5};
 use helixfit::simulate::{Settings, Simulator, with_seeds};
 use helixfit::{Fit, Fitter, Options};
 use helixfit_model::trajectory::{Frame, Helix, Magnet};
+use helixfit_study::sample::Sample;
 use helixfit_study::statistics::Quality;
 
 /// A detector, its tracks and the options to fit them with.
@@ -36,6 +37,22 @@ impl Stage {
         tracks.retain(|track| track.measurements.len() >= 5);
         let mut options = Options::default();
         (options.field, options.material) = (settings.field, settings.material);
+        Self { detector, options, tracks }
+    }
+
+    /// Particles that are simulated with the field map, the mass and the time that they are fitted with.
+    pub fn assuming(
+        detector: Detector,
+        tracks: usize,
+        pt: [f64; 2],
+        adjust: impl FnOnce(&mut Options),
+    ) -> Self {
+        let settings = Settings { tracks, pt, ..Settings::for_detector(&detector) };
+        let mut options = Options::in_field(settings.field);
+        adjust(&mut options);
+        let sample = Sample::simulated_for(detector.clone(), settings, &options).unwrap();
+        let mut tracks = sample.tracks().unwrap();
+        tracks.retain(|track| track.measurements.len() >= 5);
         Self { detector, options, tracks }
     }
 

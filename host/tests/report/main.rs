@@ -3,6 +3,7 @@
 mod beam_line;
 mod browser;
 mod command;
+mod experiments;
 mod judge;
 mod merge;
 mod page;

@@ -40,6 +40,11 @@ fn assert_shift(row: &Value, quoted: f64) {
 fn the_shift_of_the_stable_formulas_is_as_quoted() {
     let figures = quoted("keeps 99% of tracks within # σ of `f64` up to 1 TeV,");
     assert_shift(&rows("--pt 1000", &["cpu-f32:fast"])[0], figures[0]);
+    let figures =
+        quoted("the stable Runge-Kutta steps keep it at # σ, and the usual ones give # σ.");
+    let found =
+        rows("--pt 1000 --field-map solenoid", &["cpu-f32:fast", "cpu-f32:stepper=rk4,fast"]);
+    found.iter().zip(figures).for_each(|(row, quoted)| assert_shift(row, quoted));
 }
 
 #[test]

@@ -4,8 +4,8 @@ use helixfit_core::algebra::{Algebra, Float, Mask, Real, Record};
 use helixfit_core::batch::{Array, GROUP, give, take};
 use helixfit_core::fit::{Outcome, Port, Span, SurfaceState, TRAIL_WIDTH, Times};
 use helixfit_core::geometry::{Bounds, Element};
-use helixfit_core::itinerary::{DOUBTFUL, 
-    Constants, Detail, Itinerary, Marks, Reading, Scope, Stop, Traits, Verdict,
+use helixfit_core::itinerary::{
+    Constants, DOUBTFUL, Detail, Itinerary, Marks, Reading, Scope, Stop, Traits, Verdict,
 };
 use helixfit_core::material::Slab;
 use helixfit_core::surface::Surface;

@@ -23,7 +23,7 @@ pub(super) fn is_usable_value(value: f64) -> bool {
 
 #[inline]
 pub(super) fn is_usable_variance(variance: f64) -> bool {
-    (1.0 / RANGE <= variance) & (variance < RANGE)
+    (1.0 / RANGE..RANGE).contains(&variance)
 }
 
 /// How many tracks early the memory of each is sent for.

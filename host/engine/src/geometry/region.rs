@@ -102,7 +102,8 @@ fn round(surface: &Surface, [inner, outer]: [f64; 2], ends: [f64; 2]) -> (Cuboid
 pub(super) fn radii_of(corners: &[Vector2<f64>]) -> [f64; 2] {
     let edges = || corners.iter().zip(corners.iter().cycle().skip(1));
     let distance = |(a, b): (&Vector2<f64>, &Vector2<f64>)| {
-        let along = (-a.dot(&(b - a)) / (b - a).norm_squared()).max(0.0).min(1.0);
+        let along =
+            (-a.dot(&(b - a)) / (b - a).norm_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
         a.lerp(b, along).norm()
     };
     let encloses = [1.0, -1.0].iter().any(|sense| edges().all(|(a, b)| a.perp(b) * sense > 0.0));

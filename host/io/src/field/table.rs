@@ -112,8 +112,8 @@ pub(super) fn read(
             let cause = format!("the node at {} is doubled", FieldMap::place(&axes, index));
             return Err(row.error(cause).advise(format!("keep either this row or line {first}")));
         }
-        for k in 0..axes.len() {
-            rows[index][k] = columns.read(&row, axes.len() + k)? as f32;
+        for (k, component) in rows[index][..axes.len()].iter_mut().enumerate() {
+            *component = columns.read(&row, axes.len() + k)? as f32;
         }
         rows[index][3] = f32::from_bits(row.line().try_into().unwrap_or(u32::MAX));
     }

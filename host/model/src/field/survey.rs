@@ -40,8 +40,7 @@ impl Survey {
 
         let (mut longest_step, mut stride) = (LONGEST, 1);
         for axis in axes {
-            let bends =
-                |apart| {
+            let bends = |apart| {
                 let [sum, most] = squared_bends(rows, [stride, axis.nodes], apart);
                 sum > FEATURE[0] * FEATURE[0] * weights[1] || most.sqrt() > FEATURE[1] * strongest
             };
@@ -63,7 +62,10 @@ impl Survey {
 /// axis whose `nodes` lie `stride` rows from each other.
 fn squared_bends(rows: &[[f32; 4]], [stride, nodes]: [usize; 2], apart: usize) -> [f64; 2] {
     let offset = apart.min((nodes - 1) / 2) * stride;
-    let triples = rows.chunks(stride * nodes).flat_map(|rows| rows.iter().zip(&rows[offset..]).zip(&rows[2 * offset..]));
-    let squares = triples.map(|((a, b), c)| (0..3).map(|k| f64::from(a[k] - 2.0 * b[k] + c[k]).powi(2)).sum());
+    let triples = rows
+        .chunks(stride * nodes)
+        .flat_map(|rows| rows.iter().zip(&rows[offset..]).zip(&rows[2 * offset..]));
+    let squares = triples
+        .map(|((a, b), c)| (0..3).map(|k| f64::from(a[k] - 2.0 * b[k] + c[k]).powi(2)).sum());
     squares.fold([0.0; 2], |[sum, most], square: f64| [sum + square, most.max(square)])
 }

@@ -1,0 +1,74 @@
+//! Time as a sixth parameter.
+
+use helixfit::detector::builtin;
+use helixfit::fit::{Species, Times};
+use helixfit::{Status, event::Coordinate};
+
+use crate::stage::{Stage, allowance, assert_unit_pulls, shift};
+
+on_every_backend!(
+    six_parameters_have_unit_pulls,
+    an_offset_of_100_microseconds_costs_no_picosecond,
+    a_bad_time_fails_its_own_track,
+);
+
+/// Protons that are slow enough for their times to tell their momenta.
+fn protons(tracks: usize) -> Stage {
+    Stage::assuming(builtin::tracker(), tracks, [0.6, 5.0], |options| {
+        (options.time, options.particle) = (true, Species::Proton);
+    })
+}
+
+fn six_parameters_have_unit_pulls(spec: &str) {
+    let mut stage = protons(600);
+    for track in stage.tracks.iter_mut().step_by(2) {
+        track.measurements.iter_mut().rev().skip(2).for_each(|hit| hit.time = None);
+    }
+    let quality = stage.quality(spec);
+    assert_eq!(quality.failed(), 0, "{spec}: {:?}", quality.failures);
+    assert_unit_pulls(&quality, 6, 0.1, spec);
+    assert!((quality.chi2_per_ndf().unwrap() - 1.0).abs() < 0.05, "{spec}");
+}
+
+fn an_offset_of_100_microseconds_costs_no_picosecond(spec: &str) {
+    let (mut stage, offset) = (protons(60), 1e8 / Times::PS_PER_MM);
+    let reference = stage.solve("cpu-f64");
+    let hits = stage.tracks.iter_mut().flat_map(|track| &mut track.measurements);
+    hits.for_each(|hit| hit.time.as_mut().unwrap().value += offset);
+    for (fit, reference) in stage.solve(spec).iter().zip(&reference) {
+        let [own, expected] = [fit, reference].map(|it| it.times.as_ref().unwrap().perigee);
+        assert!((own - offset - expected).abs() * Times::PS_PER_MM < 0.02, "{spec}");
+        assert!(shift(fit, reference) < 1e-6 + allowance(spec), "{spec}");
+    }
+}
+
+fn a_bad_time_fails_its_own_track(spec: &str) {
+    let mut stage = protons(4);
+    stage.tracks[1].measurements[2].time = Some(Coordinate { value: f64::NAN, variance: 1.0 });
+    stage.tracks[2].measurements[0].time = Some(Coordinate { value: 1.0, variance: 0.0 });
+    let statuses = Vec::from_iter(stage.fit(spec).iter().map(|fit| fit.status()));
+    assert_eq!(statuses, [Status::Ok, Status::BadMeasurement, Status::BadMeasurement, Status::Ok]);
+}
+
+#[test]
+fn times_sharpen_a_slow_momentum_and_count_only_if_they_are_asked_for() {
+    let mut stage = protons(100);
+    let timed = stage.solve("cpu-f64");
+    stage.options.time = false;
+    let untimed = stage.solve("cpu-f64");
+    for (track, (timed, untimed)) in stage.tracks.iter().zip(timed.iter().zip(&untimed)) {
+        assert_eq!(timed.ndf, untimed.ndf + track.measurements.len() as u32 - 1);
+        assert!(
+            untimed.times.is_none()
+                && timed.times.as_ref().unwrap().sigma() * Times::PS_PER_MM < 30.0
+        );
+    }
+    let gains = timed.iter().zip(&untimed).map(|(a, b)| a.sigmas()[4] / b.sigmas()[4]);
+    assert!(gains.fold(1.0, f64::min) < 0.7);
+    stage
+        .tracks
+        .iter_mut()
+        .flat_map(|track| &mut track.measurements)
+        .for_each(|hit| hit.time = None);
+    assert_eq!(stage.solve("cpu-f64"), untimed);
+}
