@@ -2,7 +2,7 @@
 """Time helixfit beside ACTS, on the same tracks and on one thread of the same machine.
 
 SCRIPT simulates muons in ACTS's generic detector, fits them with ACTS and prints its time for each
-track. It is called as `SCRIPT generic SEED DIR TRACKS --geometry --time 3`, and needs pyacts.
+track. It is called as `SCRIPT SET SEED DIR TRACKS --geometry --time 3`, and needs pyacts.
 """
 
 import argparse
@@ -54,6 +54,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("script", type=Path)
     parser.add_argument("--helixfit", default="target/release/helixfit")
+    parser.add_argument("--set", choices=["generic", "generic-solenoid"], default="generic")
     parser.add_argument("--tracks", default="10000")
     parser.add_argument("--copies", type=int, default=10, help="of the events, for the process")
     parser.add_argument("--keep", type=Path, help="write the events here, and leave them")
@@ -62,11 +63,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         events = args.keep or Path(scratch)
         options = ["--geometry", "--time", "3"]
-        acts = run(sys.executable, args.script, "generic", "1", events, args.tracks, *options)
+        acts = run(sys.executable, args.script, args.set, "1", events, args.tracks, *options)
         refit, navigating = (acts_microseconds(acts, how) for how in ("direct", "navigator"))
 
         def given(folder: Path) -> list[str | Path]:
-            fit = ["--bz", "2", "--threads", "1", "-b", "cpu-f32"]
+            field = "--bz=2" if args.set == "generic" else f"--field-map={events}/field.txt.gz"
+            fit = [field, "--threads", "1", "-b", "cpu-f32"]
             return [folder, "--seeds", folder / "acts-seeds.csv", *fit]
 
         bench = run(args.helixfit, "bench", *given(events), "--json", "-")
@@ -83,6 +85,7 @@ def main() -> None:
     print("| helixfit | µs a track | ACTS | µs a track | ratio |\n|---|---|---|---|---|")
     for what, seconds, peer, microseconds in [
         ("kernel", 1 / ours["fit_tracks_per_s"], "refit", refit),
+        ("columns", 1 / ours["columns_tracks_per_s"], "with its navigator", navigating),
         ("total", 1 / ours["total_tracks_per_s"], "with its navigator", navigating),
         (f"process, CSV to CSV, {fitted} tracks", process, "with its navigator", navigating),
     ]:

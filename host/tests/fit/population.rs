@@ -51,8 +51,7 @@ fn assert_sound(spec: &str, tracks: usize, margin: f64) {
     println!("above 1 GeV: {summary}; deciles of the χ² probability {deciles:.3?}");
     assert!(1000 * lost < total);
     assert!(
-        quality
-            .pulls[..5]
+        quality.pulls[..5]
             .iter()
             .all(|pulls| (pulls.core.width().unwrap() - 1.0).abs() < margin.min(0.03))
     );
