@@ -136,9 +136,16 @@ fn a_shifted_cylinder_is_the_detector_that_detray_takes_it_for() {
 
 #[test]
 #[ignore = "needs ../shared"]
-fn the_stock_export_of_acts_is_said_to_lack_its_passive_material() {
-    let (_, notes) = read_detector(shared("acts/generic-mapped/detector.json.gz"), None).unwrap();
-    let expected =
-        ["no passive material", "geometry-map.json.gz is not", "material-maps.json.gz is not"];
-    assert!(notes.len() == 3 && notes.iter().zip(expected).all(|(note, it)| note.contains(it)));
+fn the_stock_export_of_acts_lacks_its_passive_material_unless_its_maps_lie_beside_it() {
+    let (path, alone) =
+        (shared("acts/generic-mapped/detector.json.gz"), tempfile::tempdir().unwrap());
+    let copy = alone.path().join("detector.json.gz");
+    std::fs::copy(&path, &copy).unwrap();
+    let [(modules, lacking), (whole, notes)] =
+        [copy, path].map(|it| read_detector(it, None).unwrap());
+    assert!(lacking.len() == 1 && lacking[0].contains("no passive material"), "{lacking:?}");
+    assert!(
+        notes.is_empty() && whole.surfaces().len() > modules.surfaces().len() + 60,
+        "{notes:?}"
+    );
 }

@@ -24,7 +24,7 @@ fn each_track_may_have_a_particle_of_its_own(spec: &str) {
     let (mut mixed, mut expected) = (of("muon", 1), Vec::new());
     mixed.tracks.clear();
     for particle in ["helium", "muon", "electron", "1000030070"] {
-        let mut stage = of(particle, 150);
+        let mut stage = of(particle, 600);
         expected.extend(stage.fit(spec));
         stage.tracks.iter_mut().for_each(|track| track.hypothesis = stage.options.hypothesis);
         mixed.tracks.extend(stage.tracks);

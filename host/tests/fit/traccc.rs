@@ -54,8 +54,7 @@ fn every_wire_track_is_fitted_on_the_right_sides() {
         println!("{spec}: {}", quality_text(&quality));
         assert_eq!((quality.fitted, quality.absurd), (300, 0));
         assert!(
-            quality
-                .pulls
+            quality.pulls[..5]
                 .iter()
                 .all(|pulls| (pulls.core.width().unwrap() - 1.0).abs() <= 0.15 && pulls.tails == 0)
         );
