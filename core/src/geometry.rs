@@ -68,6 +68,14 @@ impl<A: Algebra> Bounds<A> {
         let across = local[0].ge(self.low[0] + inset) & local[0].le(self.high[0] - inset);
         across & local[1].ge(self.low[1] + margin[1]) & local[1].le(self.high[1] - margin[1])
     }
+
+    /// How far `local` lies within the range. Outside, that is negative.
+    #[inline(always)]
+    pub fn depth(&self, local: [Real<A>; 2]) -> Real<A> {
+        let across =
+            self.flare.mul_add(local[1], (local[0] - self.low[0]).min(self.high[0] - local[0]));
+        across.min((local[1] - self.low[1]).min(self.high[1] - local[1]))
+    }
 }
 
 /// A straight side, both sides of a sector, or an ellipse, in a surface's u and v.

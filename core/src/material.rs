@@ -220,13 +220,14 @@ fn radiate<A: Algebra>(qop: Real<A>, t: Real<A>, sense: Sense) -> [Real<A>; 2] {
     [qop, qop.squared() * exp_m1(t * RADIATIVE_SPREAD)]
 }
 
-/// Takes the `track` of a `particle` through the slab on `surface`.
+/// Takes the `track` of a `particle` through the slab on `surface`. That particle must be a heavy one
+/// unless it `may_be_an_electron`.
 #[inline(always)]
 pub fn cross<A: Algebra>(
     math: Math<A>,
     surface: &Surface<A>,
     slab: &Slab<A>,
-    particle: &Particle<A>,
+    (particle, may_be_an_electron): (&Particle<A>, bool),
     track: &Departure<A>,
     sense: Sense,
 ) -> Passage<A> {
@@ -245,14 +246,17 @@ pub fn cross<A: Algebra>(
                 speed.slowed(math, qop, if sense == Sense::Forward { loss } else { -loss });
             let straggling = speed.straggling(slab, depth) * particle.squared_charge;
 
-            let heavy = [speed.scattering(math, x_over_x0), qop, straggling];
-            let [theta, qop, spread] = when!(particle.electron.gt(0.0), heavy, {
-                isolated!(a, {
-                    let t = particle.electron.gt(1.0).pick(x_over_x0, 0.0);
-                    let [qop, spread] = radiate(qop, t, sense);
-                    [speed.scattering_of_an_electron(math, x_over_x0), qop, straggling + spread]
-                })
-            });
+            let mut effects = [speed.scattering(math, x_over_x0), qop, straggling];
+            if may_be_an_electron {
+                effects = when!(particle.electron.gt(0.0), effects, {
+                    isolated!(a, {
+                        let t = particle.electron.gt(1.0).pick(x_over_x0, 0.0);
+                        let [qop, spread] = radiate(qop, t, sense);
+                        [speed.scattering_of_an_electron(math, x_over_x0), qop, straggling + spread]
+                    })
+                });
+            }
+            let [theta, qop, spread] = effects;
             let phi = math.at(Site::Scattering).div(theta, track.direction.sin_theta.squared());
             Passage { qop, noise: Noise { phi, theta, qop: spread }, stopped }
         })

@@ -16,7 +16,7 @@ use flate2::{Compression, write::ZlibEncoder};
 use helixfit::Spec;
 use helixfit_study::compare::Merger;
 use helixfit_report::{comparison_html, comparison_json, comparison_text};
-use helixfit::io::{Dataset, Source, TracksFrom, read_detector};
+use helixfit::io::{Dataset, FieldSource, ParticlesFrom, Source, TracksFrom, read_detector};
 use helixfit_audit::{Allow, audit};
 
 static TARGET: LazyLock<String> = LazyLock::new(|| env::var("TARGET").expect("use fuzz/run"));
@@ -26,6 +26,7 @@ static FIXTURES: LazyLock<PathBuf> = LazyLock::new(|| env::var("FIXTURES").unwra
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match TARGET.as_str() {
     "tables" => with_one_file_replaced(bytes, "csv", events),
     "detectors" => with_one_file_replaced(bytes, "json", detector),
+    "field" => field(bytes),
     "part" => merge(bytes),
     "state" => merge(&part_with_state(bytes)),
     "spec" => spec(&String::from_utf8_lossy(bytes)),
@@ -63,6 +64,8 @@ fn events(changed: &Path) {
     source.detector = changed.ends_with("detectors.csv").then(|| changed.to_owned());
     for tracks_from in [TracksFrom::Truth, TracksFrom::Found] {
         source.tracks_from = Some(tracks_from);
+        source.time = tracks_from == TracksFrom::Found;
+        source.particles_from = source.time.then_some(ParticlesFrom::Truth);
         let event = Dataset::open(&source).and_then(|all| all.read_event(all.event_numbers()[0]));
         print(event.map(|event| event.tracks.len()));
     }
@@ -76,6 +79,13 @@ fn detector(changed: &Path) {
         let dataset = Dataset::open(&Source::new(changed.parent().unwrap()));
         print(dataset.map(|dataset| dataset.notes().concat()));
     }
+}
+
+fn field(map: &[u8]) {
+    let mut source = FieldSource::new(FIXTURES.join("field"));
+    fs::write(&source.path, map).unwrap();
+    source.mirror = map.len() % 2 == 1;
+    print(source.read().map(|(map, notes)| format!("{map} {:?} {notes:?}", map.at([1.0; 3]))));
 }
 
 /// Reads a part that is a whole run, adds it to itself, and reports on it.

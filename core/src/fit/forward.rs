@@ -321,8 +321,14 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         track.path = self.port.path(row);
 
         let slab = self.port.slab(row);
-        let passage =
-            material::cross(math, surface, &slab, &self.particle, &track.departure, sense);
+        let passage = material::cross(
+            math,
+            surface,
+            &slab,
+            (&self.particle, self.scope.details),
+            &track.departure,
+            sense,
+        );
         track.departure.parameters[QOP] = passage.qop;
         (passage.noise, passage.stopped)
     }

@@ -42,7 +42,8 @@ pub struct Scope {
     pub field: Layout,
     /// Whether time is fitted. That takes a thorough plan.
     pub time: bool,
-    /// Whether some track has a particle of its own, or a [`Detail`].
+    /// Whether it may meet what few fits have: a track with a particle of its own or a [`Detail`], an
+    /// electron, or a surface with [edges](crate::geometry::Edge).
     pub details: bool,
 }
 

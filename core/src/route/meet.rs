@@ -48,15 +48,15 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         self.tail_of(address)[1].gt(0.0)
     }
 
-    /// Adds the crossings of the surface at `address` whose f lies within `share`. A piece may cross
-    /// it twice. Returns the new number of `stops`.
+    /// Adds the crossings of the surface at `address` whose f lies within `share`, or all of them if
+    /// it is alone in its shell. A piece may cross it twice. Returns the new number of `stops`.
     #[inline(always)]
     pub(super) fn meet(
         &self,
         leg: &Leg<A>,
         piece: &Piece<A>,
         address: Real<A>,
-        share: [Real<A>; 2],
+        share: Option<[Real<A>; 2]>,
         stops: Real<A>,
         active: Mask<A>,
     ) -> Real<A> {
@@ -74,8 +74,12 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
 
             proceed!(2, active & (once | twice), (stops, sense), |going, (stops, towards)| {
                 let f = gap.passes(self.calls(), zero, towards);
-                let going = going & f.ge(share[0]) & f.lt(share[1]);
-                let stops = self.cross(leg, piece, f, (address, &element), stops, going);
+                let going = match share {
+                    Some([from, to]) => going & f.ge(from) & f.lt(to),
+                    None => going,
+                };
+                let stops =
+                    self.cross(leg, piece, f, (address, &element, share.is_none()), stops, going);
                 ((stops, -towards), twice & towards.equals(sense))
             })
             .0
@@ -89,7 +93,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         leg: &Leg<A>,
         piece: &Piece<A>,
         f: Real<A>,
-        (address, element): (Real<A>, &Element<A>),
+        (address, element, is_alone): (Real<A>, &Element<A>, bool),
         stops: Real<A>,
         active: Mask<A>,
     ) -> Real<A> {
@@ -98,30 +102,28 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         let (bounds, own) = (self.bounds(address), leg.own_surfaces(there.path));
         let rough = leg.wires & element.surface.is_line();
         let local = [rough.pick(local[0] * (1.0 / WIRE_REACH), local[0]), local[1]];
-        let near =
-            active & element.sensitive.equals(0.0) & bounds.contain(local, [a.real(-DOUBT[1]); 2]);
-        let doubtful =
-            when!(near & !bounds.contain(local, [a.real(DOUBT[1]); 2]), a.mask(false), {
+        let (depth, mut doubtful) = (bounds.depth(local), a.mask(false));
+        if is_alone {
+            doubtful = when!(active & depth.abs().lt(DOUBT[1]), doubtful, {
                 let is_simple = bounds.edges.equals(0.0) & !element.surface.is_line();
                 let between = there.path.gt(leg.from.path) & leg.row.gt(0.0);
-                let doubt = (self.largest_error(leg) * DOUBT[0]).min(DOUBT[1]);
-                is_simple
-                    & between
-                    & bounds.contain(local, [-doubt; 2])
-                    & !bounds.contain(local, [doubt; 2])
+                let unsure = depth.abs().lt(self.largest_error(leg) * DOUBT[0]);
+                element.sensitive.equals(0.0) & is_simple & between & unsure
             });
-        let inside =
-            active & !own.include(address) & (doubtful | bounds.contain(local, Record::zero(a)));
+        }
+        let inside = active & !own.include(address) & (doubtful | depth.ge(0.0));
 
         let module = inside & element.sensitive.gt(0.0);
-        let (inside, margin) = when!(module, (inside, Record::zero(a)), {
+        let (mut inside, margin) = when!(module, (inside, Record::zero(a)), {
             let (measured, margin) = isolated!(a, self.beside(leg, address, there.path, module));
             (!measured & (rough | bounds.contain(local, margin)), margin)
         });
-        let cut = inside & bounds.edges.gt(0.0);
-        let inside = when!(cut, inside, {
-            isolated!(a, self.within_edges(address, there.point, margin, cut))
-        });
+        if self.port.scope().details {
+            let cut = inside & bounds.edges.gt(0.0);
+            inside = when!(cut, inside, {
+                isolated!(a, self.within_edges(address, there.point, margin, cut))
+            });
+        }
         when!(inside, stops, {
             let slab = when!(mapped, element.material, self.slab_in_map(-element.material, local));
             let stop = Stop {

@@ -72,8 +72,8 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         proceed!(MAX_ROWS, active & pending.any(), (stops, pending), |going, (stops, pending)| {
             let (Entered { single, gridded, levels: [low, high], barrel }, pending) =
                 self.next_shells(pending, [radii, heights], going);
-            let (any, whole) = (going & single.gt(0.0), [a.real(-1.0), a.real(2.0)]);
-            let stops = when!(any, stops, self.meet(leg, piece, single, whole, stops, any));
+            let any = going & single.gt(0.0);
+            let stops = when!(any, stops, self.meet(leg, piece, single, None, stops, any));
             let any = going & gridded.gt(0.0);
             let stops = when!(any, stops, {
                 let level = barrel.select(r2, z);
@@ -168,7 +168,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
             let (found, next) = self.next_leaf(root, &region, own, going);
             let start = (stops, found, next);
             proceed!(MAX_ROWS, going & found.gt(0.0), start, |going, (stops, found, next)| {
-                let stops = self.meet(leg, piece, found, share, stops, going);
+                let stops = self.meet(leg, piece, found, Some(share), stops, going);
                 let (found, next) = self.next_leaf(next, &region, own, going);
                 ((stops, found, next), found.gt(0.0))
             })

@@ -27,7 +27,7 @@ pub struct CudaFit<F> {
     geometry: Resident,
     map: Arc<Resident>,
     profile: Profile,
-    /// That of its attempts, but for their details.
+    /// That of its attempts, though some may have details where this has none.
     scope: Scope,
     format: PhantomData<F>,
     /// Without and with details, by plan and by stage. Each is compiled when it is first needed.
@@ -126,6 +126,7 @@ impl<F: Float + Pod> CudaFit<F> {
     pub fn kernel(&self, stage: Stage, plan: Plan, details: bool) -> Result<&Kernel, CudaError> {
         // Routing is the same with states as without.
         let plan = if stage == Stage::Route { plan.min(Plan::Thorough) } else { plan };
+        let details = details || self.scope.details;
         let scope = Scope { details, ..self.scope };
         let compile =
             || Kernel::new(&self.card, &kernels::stage::<F>(stage, &self.profile, plan, scope));

@@ -274,7 +274,7 @@ impl<'m> Helix<'m> {
             MATH,
             &frame.0,
             &slab,
-            &particle.to_core(false),
+            (&particle.to_core(false), true),
             &track,
             Sense::Forward,
         );

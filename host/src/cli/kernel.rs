@@ -52,7 +52,7 @@ pub struct Target {
     /// The kind of field that it reads
     #[arg(long, value_enum, default_value_t = Field::Uniform)]
     for_field: Field,
-    /// Let it take a particle for each track, and correlated coordinates
+    /// Let it take electrons, a particle for each track, correlated coordinates, and bounds such as sectors
     #[arg(long)]
     details: bool,
     /// Let it fit time too, which takes the thorough plan

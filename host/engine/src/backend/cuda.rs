@@ -46,12 +46,7 @@ impl<F: Float + Pod> Cuda<F> {
     ) -> Result<Box<dyn Processor<F>>, Error> {
         let card = card()?;
         let (profile, notice) = Architecture::for_card(card.compute_capability()).adapt(profile);
-        Self::of(
-            CudaFit::new(&card, &profile, setup.scope(), tables)?,
-            profile,
-            setup.plan(),
-            notice,
-        )
+        Self::of(CudaFit::new(&card, &profile, setup.scope, tables)?, profile, setup.plan(), notice)
     }
 
     pub(crate) fn of(

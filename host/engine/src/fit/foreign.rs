@@ -25,7 +25,7 @@ impl Fitter<'_> {
     ) -> Result<Self, Error> {
         let setup = Setup::new(detector, options)?;
         let pipeline = Pipeline::<f32>::boxed(&setup, profile, |tables| {
-            let mut fit = CudaFit::new(&card()?, profile, setup.scope(), tables)?;
+            let mut fit = CudaFit::new(&card()?, profile, setup.scope, tables)?;
             // SAFETY: the caller's promise.
             unsafe { fit.adopt(Plan::Quick, ptx) }?;
             Cuda::of(fit, *profile, Plan::Quick, None)

@@ -64,13 +64,19 @@ pub(crate) struct Setup {
     options: Options,
     /// Those of the options.
     fitted_parameters: usize,
+    /// What the kernels have to deal with for tracks without details of their own.
+    pub(crate) scope: Scope,
 }
 
 impl Setup {
     fn new(detector: &Detector, options: &Options) -> Result<Arc<Self>, Error> {
         options.check()?;
+        let geometry = Geometry::of(detector, options.material)?;
+        let field = Magnet::of(options).to_core().layout;
+        let details = geometry.has_edges || options.assumed().is_electron();
         Ok(Arc::new(Self {
-            geometry: Geometry::of(detector, options.material)?,
+            geometry,
+            scope: Scope { field, time: options.time, details },
             options: options.clone(),
             fitted_parameters: options.fitted_parameters(),
         }))
@@ -78,12 +84,6 @@ impl Setup {
 
     fn tables<F: Float>(&self) -> Tables<F> {
         self.geometry.tables(&self.options)
-    }
-
-    /// What the kernels have to deal with for tracks without details.
-    pub(crate) fn scope(&self) -> Scope {
-        let field = Magnet::of(&self.options).to_core().layout;
-        Scope { field, time: self.options.time, details: false }
     }
 
     /// The plan of the first attempt.

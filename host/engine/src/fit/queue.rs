@@ -67,7 +67,7 @@ impl Queue {
             self.round.extend(self.keys.iter().map(place));
         }
         let entries = std::mem::take(&mut attempt.entries);
-        let scope = Scope { details: self.details, ..setup.scope() };
+        let scope = Scope { details: self.details || setup.scope.details, ..setup.scope };
         *attempt = Attempt { entries, ..Attempt::first(setup.plan(), scope, self.hits as usize) };
     }
 

@@ -40,7 +40,7 @@ pub(super) fn bounds(table: &mut Table, shape: &Shape) -> Bounds<Portable> {
     Bounds { low, high, flare: Portable::of(flare), edges: real(address) }
 }
 
-fn edges(shape: &Shape) -> Vec<Edge<Portable>> {
+pub(super) fn edges(shape: &Shape) -> Vec<Edge<Portable>> {
     match *shape {
         Shape::Plane(Outline::Polygon(polygon)) => sides(polygon.corners()),
         Shape::Plane(Outline::Ellipse { inner, outer, sector }) => {

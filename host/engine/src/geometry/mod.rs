@@ -19,7 +19,7 @@ use helixfit_model::trajectory::{Frame, Magnet};
 use nalgebra::Vector3;
 
 use crate::Error;
-use bounds::bounds;
+use bounds::{bounds, edges};
 use material::Slabs;
 use shells::Shells;
 
@@ -51,6 +51,8 @@ pub struct Geometry {
     detector: Detector,
     material: bool,
     shells: Shells,
+    /// Whether any surface's bounds are more than a range of each coordinate.
+    pub has_edges: bool,
     /// Those of the surfaces, which take far less of the cache by themselves.
     ids: Vec<GeometryId>,
     /// The table in each format that has been asked for, as an `Arc<[[F; 4]]>`. The first is `f64`.
@@ -106,7 +108,8 @@ impl Geometry {
         let formats =
             vec![Box::new(Arc::<[[f64; 4]]>::from(table.0)) as Box<dyn Any + Send>].into();
         let ids = surfaces.iter().map(|surface| surface.id).collect();
-        Ok(Self { detector: detector.clone(), material, shells, ids, formats })
+        let has_edges = detector.surfaces().iter().any(|surface| !edges(&surface.shape).is_empty());
+        Ok(Self { detector: detector.clone(), material, shells, has_edges, ids, formats })
     }
 
     /// The address of the surface at this position in the detector.
