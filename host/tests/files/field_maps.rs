@@ -132,6 +132,8 @@ fn a_broken_lattice_is_refused_by_name() {
     is_refused(all.concat() + &all[4], "line 16: the node at r = 32, z = -64 mm is doubled");
     is_refused(with(4, "32 -64 nan 2\n"), "line 5: Br is `nan`");
     is_refused(with(0, "0 -128 0 NaN\n"), "line 1: Bz is `NaN`");
+    is_refused(with(4, "NaN -64 0 2\n"), "line 5: r is `NaN`");
+    is_refused(with(0, "0 (128) (0) 2\n"), "line 1: z is `(128)`");
     is_refused(with(4, "32 -64 1e30 2\n"), "beyond 1e7 T");
     is_refused(with(4, "32 -64 0\n"), "line 5: 3 cells");
     is_refused(all.concat().replace(" 128 ", " 200 "), "the spacing of z is uneven");

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use helixfit_core::algebra::Float;
-use helixfit_core::batch::{Array, Stage};
+use helixfit_core::batch::{Array, Attempt, Stage};
 use helixfit_model::tracks::Tracks;
 use rayon::prelude::*;
 
@@ -64,6 +64,14 @@ pub fn median(values: &mut [f64]) -> Option<f64> {
     Some((values.get(values.len() / 2)? + values[(values.len() - 1) / 2]) / 2.0)
 }
 
+/// How many of some `tracks` a card is timed on, how many copies of them, and how many make one batch.
+/// All are on the card at once, so they must fit into the `room` of its `streams`.
+fn card_load([tracks, readings]: [usize; 2], streams: usize, room: usize) -> [usize; 3] {
+    let (readings, count) = (readings.max(1), tracks.min(streams * room));
+    let copies = (FULL_STREAM * streams).div_ceil(readings).min(streams * room / count.max(1));
+    [count, copies, (count * copies).div_ceil(streams).min(FULL_STREAM * 2 * tracks / readings)]
+}
+
 /// A batch in a backend's memory.
 type Loaded<'p, F> = (Box<dyn Session<F> + 'p>, Workspace<F>);
 
@@ -77,15 +85,16 @@ impl<F: Float> Pipeline<F> {
         tracks: &Tracks,
         repeats: usize,
     ) -> Result<Timing, Error> {
-        let (count, readings) = (tracks.len(), tracks.readings().len().max(1));
+        let (count, threads) = (tracks.len(), rayon::current_num_threads());
         // Whole copies follow each other, and no window that is sorted holds a track twice.
-        let (copies, size, window, laps) = if self.processor.traits().is_card {
-            let streams = STREAMS.min(rayon::current_num_threads());
-            let copies = (FULL_STREAM * streams).div_ceil(readings);
-            let size = (count * copies).div_ceil(streams).min(FULL_STREAM * 2 * count / readings);
-            (copies, size, STREAM_WINDOW.min(count), LAPS_OF_A_STREAM)
+        let ([count, copies, size], window, laps) = if self.processor.traits().is_card {
+            let longest = tracks.iter().map(|track| track.readings().len()).max().unwrap_or(0);
+            let attempt = Attempt::first(self.setup.plan(), self.setup.scope, longest);
+            let room = self.processor.room(&attempt)?;
+            let load = card_load([count, tracks.readings().len()], STREAMS.min(threads), room);
+            (load, STREAM_WINDOW.min(load[0]), LAPS_OF_A_STREAM)
         } else {
-            (1, CPU_BATCH.min(count.div_ceil(rayon::current_num_threads())), CPU_BATCH, 1)
+            ([count, 1, CPU_BATCH.min(count.div_ceil(threads))], CPU_BATCH, 1)
         };
         let starts = (0..count * copies).into_par_iter().step_by(size.max(1));
         let rows =
@@ -166,5 +175,17 @@ impl<F: Float> Pipeline<F> {
         loaded.iter_mut().try_for_each(|(session, Workspace { progress, lists, .. })| {
             session.fetch(&[], &progress.attempt, lists)
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_card_is_filled_but_never_beyond_its_room() {
+        assert_eq!(card_load([2000, 24_000], 16, 200_000), [2000, 800, 100_000]);
+        assert_eq!(card_load([2000, 24_000], 16, 3000), [2000, 24, 3000]);
+        assert_eq!(card_load([1_000_000, 12_000_000], 16, 3000), [48_000, 1, 3000]);
     }
 }

@@ -47,21 +47,30 @@ impl Header {
         Err(error.at_line(1))
     }
 
-    /// Moves to just before the first line that has at least `width` numbers, and nothing else. The
-    /// columns have names if the line above gives each a word.
+    /// Moves to just before the first line that has at least `width` cells, of which all but two are
+    /// numbers. The columns have names if the line above gives each a word.
     pub fn above_numbers(lines: &mut Lines, width: usize) -> Result<Option<Self>, Error> {
         const DELIMITERS: [u8; 4] = [b',', b';', b'|', BLANKS];
         let mut above = DELIMITERS.map(|_| None::<Self>);
         while lines.number() <= limits::PREAMBLE && lines.advance()? {
-            for (delimiter, above) in DELIMITERS.into_iter().zip(&mut above) {
-                let Some(count) = numbers(lines, delimiter).filter(|&count| count >= width) else {
-                    *above = Self::of(lines, delimiter);
-                    continue;
-                };
+            let readings = DELIMITERS
+                .iter()
+                .enumerate()
+                .rev()
+                .filter_map(|(k, &it)| Some((k, numbers(lines, it)?)));
+            let rows =
+                readings.filter(|&(_, [numbers, cells])| cells >= width && numbers + 2 >= cells);
+            if let Some((k, [_, cells])) = rows
+                .max_by_key(|(_, [numbers, _])| *numbers)
+                .filter(|_| !lines.starts_with_a_word())
+            {
                 lines.start_numbers();
-                let unnamed = Self { names: vec![String::new(); count], delimiter };
-                return Ok(Some(above.take().filter(|it| it.width() == count).unwrap_or(unnamed)));
+                let unnamed = Self { names: vec![String::new(); cells], delimiter: DELIMITERS[k] };
+                return Ok(Some(
+                    above[k].take().filter(|it| it.width() == cells).unwrap_or(unnamed),
+                ));
             }
+            above = DELIMITERS.map(|delimiter| Self::of(lines, delimiter));
         }
         Ok(None)
     }
@@ -95,14 +104,14 @@ impl Header {
     }
 }
 
-/// How many numbers the current line has, if it has no other cells but empty ones at its end.
-fn numbers(lines: &Lines, delimiter: u8) -> Option<usize> {
+/// How many numbers the current line has, and how many cells without the empty ones at its end.
+fn numbers(lines: &Lines, delimiter: u8) -> Option<[usize; 2]> {
     let mut splitter = Splitter::new(delimiter);
     splitter.split(lines).ok()?;
     let mut cells: Vec<_> = splitter.cells(lines).iter().map(String::from_utf8_lossy).collect();
     while cells.pop_if(|cell| cell.is_empty()).is_some() {}
     let plain = |cell: &str| cell.trim_matches('"').replace('−', "-").replace(',', ".");
-    cells.iter().all(|cell| plain(cell).parse::<f64>().is_ok()).then_some(cells.len())
+    Some([cells.iter().filter(|cell| plain(cell).parse::<f64>().is_ok()).count(), cells.len()])
 }
 
 /// `Measurements_ID`, `measurements id` and `measurementsId` are one name.

@@ -68,10 +68,17 @@ impl Lines {
             }
             match self.current().trim_ascii_start() {
                 [] | [b'#', ..] => {}
-                [b'%' | b'a'..=b'z' | b'A'..=b'Z', ..] if self.skips_words => {}
+                _ if self.skips_words && self.starts_with_a_word() => {}
                 _ => return Ok(true),
             }
         }
+    }
+
+    /// Whether the current line starts with `%`, or with letters that do not spell a number.
+    pub fn starts_with_a_word(&self) -> bool {
+        let line = self.current().trim_ascii_start();
+        let word = &line[..line.iter().take_while(|byte| byte.is_ascii_alphabetic()).count()];
+        line.starts_with(b"%") || (!word.is_empty() && fast_float2::parse::<f64, _>(word).is_err())
     }
 
     /// Makes the current line the next, and passes over lines of words from here on.
