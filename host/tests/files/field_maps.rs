@@ -96,6 +96,9 @@ fn a_header_gives_the_order_of_the_columns_and_their_units() {
         "its columns are r, phi",
     );
 
+    let noted = rows(&flat(), |cells| between(",")(cells) + ",,measured").concat();
+    assert_eq!(read(format!("r,z,Br,Bz,,note\n{noted}")), flat());
+
     let extra = rows(&flat(), |cells| between(" ")(cells) + " 9").concat();
     let (map, notes) = read_with(extra, |_| {}).unwrap();
     assert!(map == flat() && notes[0].contains("has 5 columns"));
