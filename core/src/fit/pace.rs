@@ -3,7 +3,6 @@
 //! Its time of flight is far from linear in q/p. Where the field is weak, the positions alone leave
 //! the reference too far off for that. So the times then set its q/p, by Newton's method.
 
-use super::time::SLOW;
 use super::trail::Smoothed;
 use super::{Fitter, Port, Status};
 use crate::algebra::{Algebra, Mask, Real};
@@ -54,11 +53,11 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         let Smoothed { first, tally, .. } = smoothed;
         let qop = first.reference[QOP] + first.deviation[QOP];
         let (step, error) = (qop - reference, calls.sqrt(F::qop_variance(&first.covariance)));
-        let mass_over_charge = self.particle.mass * self.particle.per_charge;
-        let slow = (qop.abs() * mass_over_charge).gt(1.0 / SLOW) | pace.is_set();
+        let slow = self.is_slow(qop) | pace.is_set();
         let again = timed & slow & step.squared().gt(qop.abs() * error * LINEAR);
         tally.verdict.fail(again & pace.rounds.ge(MOST_ROUNDS), Status::NotConverged);
 
+        let mass_over_charge = self.particle.mass * self.particle.per_charge;
         let most = reference.abs().mul_add(STRIDE[0], calls.div(STRIDE[1], mass_over_charge));
         let next = Pace { qop: reference + step.min(most).max(-most), rounds: pace.rounds + 1.0 };
         (next, again & tally.verdict.is_ok())

@@ -127,6 +127,18 @@ record!(Round {
     settled
 });
 
+/// The lanes that start again, by their reason.
+struct NewStart<A: Algebra> {
+    /// Their reference ran out of energy.
+    stopped: Mask<A>,
+    /// They try another side of a wire, or more momentum.
+    restart: Mask<A>,
+    /// They have nothing else left to try.
+    turns_wary: Mask<A>,
+    /// What is known of the momentum by now, in all lanes.
+    range: Range<A>,
+}
+
 impl<A: Algebra> Round<A> {
     #[inline(always)]
     pub fn is_refit(&self) -> Mask<A> {
@@ -189,19 +201,8 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         let (given, lost) = (self.given, !tally.verdict.is_ok());
         let has_wires = has_wires | round.has_wires;
         let astray = flip.row.equals(0.0) & tally.chi2.gt(tally.coordinates * ASTRAY);
-        let stopped = tally.verdict.is(Status::Stopped) & seed.is(Source::Hits);
-        let range = round.range.with(round.reference[QOP].abs(), !lost, stopped);
-        let stopped = stopped & range.has_room(seed.parameters[QOP].abs());
-        let strayed = !given & lost & !tally.verdict.is(Status::Stopped);
-        let restart = self.marks.verdict.is_ok()
-            & !stopped
-            & ((has_wires & (astray | lost) & round.restarts.le(RESTARTS))
-                | (strayed & round.restarts.lt(STIFFER[0])));
-        // The textbook filter imitates others, and so takes a given seed as they do.
-        let mends = self.math.algebra.mask(self.math.profile.filter == FilterKind::Stable);
-        let given_up = self.marks.verdict.is_ok() & lost & !stopped & !restart;
-        let turns_wary = given_up & mends & self.constants.chi2_cut.is_finite() & !round.wary;
-        let range = turns_wary.select(Range::open(self.math.algebra), range);
+        let NewStart { stopped, restart, turns_wary, range } =
+            self.new_start(round, seed, tally, has_wires & (astray | lost));
 
         let (flips, change) = (flip.row.gt(0.0), flip.row.gt(0.0).select(flip, drop));
         let least = (drop.gain * NEARLY_AS_BAD).max(self.constants.chi2_cut);
@@ -224,7 +225,7 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         reference[QOP] = held.pick(range.next().copysign(reference[QOP]), reference[QOP]);
         let near = self.is_within(&round.reference, first, self.math.algebra.real(HELD_WITHIN));
         tally.verdict.fail(held & range.is_closed() & !near, Status::Stopped);
-        let excused = self.is_sound(tally) | round.number.ge(MENDING) | !mends;
+        let excused = self.is_sound(tally) | round.number.ge(MENDING) | !self.mends();
         // A given seed needs no steady fit, unless an outlier has led its reference away.
         let undisturbed = tally.outliers.equals(0.0) & !round.appealed & !round.wary;
         let converged = (given & excused & undisturbed)
@@ -258,6 +259,38 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
             has_wires,
             settled: (!tally.verdict.is_ok() | (asked & converged & !is_appeal)) & !afresh,
         }
+    }
+
+    /// Whether a fit starts again after `round`. The lanes of `wrong_sides` may have wires on the wrong side.
+    #[inline(always)]
+    fn new_start(
+        &self,
+        round: &Round<A>,
+        seed: &Seed<A>,
+        tally: &Tally<A>,
+        wrong_sides: Mask<A>,
+    ) -> NewStart<A> {
+        let (routed, lost) = (self.marks.verdict.is_ok(), !tally.verdict.is_ok());
+        let stopped = tally.verdict.is(Status::Stopped) & seed.is(Source::Hits);
+        let range = round.range.with(round.reference[QOP].abs(), !lost, stopped);
+        let stopped = stopped & range.has_room(seed.parameters[QOP].abs());
+        let strayed = !self.given & lost & !tally.verdict.is(Status::Stopped);
+        let restart = routed
+            & !stopped
+            & ((wrong_sides & round.restarts.le(RESTARTS))
+                | (strayed & round.restarts.lt(STIFFER[0])));
+        let given_up = routed & lost & !stopped & !restart;
+        let turns_wary =
+            given_up & self.mends() & self.constants.chi2_cut.is_finite() & !round.wary;
+        let range = turns_wary.select(Range::open(self.math.algebra), range);
+        NewStart { stopped, restart, turns_wary, range }
+    }
+
+    /// Whether a fit that has gone wrong is mended. The textbook filter imitates others, and so takes a
+    /// given seed as they do.
+    #[inline(always)]
+    fn mends(&self) -> Mask<A> {
+        self.math.algebra.mask(self.math.profile.filter == FilterKind::Stable)
     }
 
     /// The side to take a measurement on, as kept in [`Slots::SIDE`]. In the first round, a wire's

@@ -22,7 +22,7 @@ use crate::transport::Arrival;
 use crate::{change, isolated, record, when};
 
 /// Below this βγ the times measure the momentum well, and the loss of energy depends steeply on it.
-pub(super) const SLOW: f64 = 2.0;
+const SLOW: f64 = 2.0;
 
 /// That dependence is taken over this share of q/p.
 const NUDGE: f64 = 0.01;
@@ -62,6 +62,12 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         })
     }
 
+    /// The lanes whose particle is [`SLOW`] at this `qop`.
+    #[inline(always)]
+    pub(super) fn is_slow(&self, qop: Real<A>) -> Mask<A> {
+        (qop.abs() * self.particle.per_charge * self.particle.mass).gt(1.0 / SLOW)
+    }
+
     /// What a row's material has just done to an error of the q/p of `track`, unless that has `stopped`.
     #[inline(always)]
     pub(super) fn slowing(
@@ -72,8 +78,7 @@ impl<A: Algebra, P: Port<A>, F: Filter<A>> Fitter<'_, A, P, F> {
         stopped: Mask<A>,
     ) -> Slowing<A> {
         let (math, particle, qop) = (self.math, &self.particle, track.state.reference[QOP]);
-        let slow = (qop.abs() * particle.per_charge * particle.mass).gt(1.0 / SLOW);
-        let excess = when!(slow & !stopped, math.algebra.real(0.0), {
+        let excess = when!(self.is_slow(qop) & !stopped, math.algebra.real(0.0), {
             let (mut faster, slab) = (track.departure, self.port.slab(row));
             faster.parameters[QOP] = qop * (1.0 - NUDGE);
             let kind = (particle, self.scope.details);
