@@ -4,10 +4,11 @@
 use std::process::Command;
 
 use helixfit_core::algebra::{Binary, Bits, Comparison, Float, Instruction, Unary};
+use helixfit_core::batch::Stage;
 use helixfit_device::cost::Mix;
 use helixfit_device::graph::{Id, Int, Memory, Op, Operation, Program, Tracer, Type};
 use helixfit_device::kernels::{input, output};
-use helixfit_device::ptx;
+use helixfit_device::{kernels, ptx};
 
 const ARCHITECTURES: [&str; 5] = ["sm_75", "sm_80", "sm_86", "sm_89", "sm_90"];
 const LINKS: usize = 16;
@@ -153,4 +154,14 @@ fn a_warp_goes_round_an_inner_loop_as_often_as_its_slowest_lane_needs_each_time(
     let executed = program.interpret(1, buffers, &[], &[]);
     assert_eq!(executed.operations[&Operation::Root], 5 + 7);
     assert_eq!(executed.lines, 4);
+}
+
+#[test]
+#[ignore = "needs ptxas and nvdisasm"]
+fn routing_assembles_with_and_without_the_near_cache() {
+    let (profile, scope) = ("fast".parse().unwrap(), Default::default());
+    let program = kernels::stage::<f32>(Stage::Route, &profile, Default::default(), scope);
+    for architecture in ARCHITECTURES {
+        assert!(assembled(&program, architecture).total() > 1000.0, "{architecture}");
+    }
 }

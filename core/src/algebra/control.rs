@@ -68,12 +68,17 @@ macro_rules! isolated {
 }
 
 /// `proceed!(limit, active, state, |going, state| (next, more))` is [`repeat!`] for a body that
-/// stores. `going` has the lanes that are still in the loop, and `more` those that stay in it.
+/// stores. `going` has the lanes that are still in the loop, and `more` those that stay in it. A loop
+/// that must come to an end of itself needs no `limit`.
 #[macro_export]
 macro_rules! proceed {
+    ($active:expr, $state:expr, |$going:pat_param, $name:pat_param| $body:expr $(,)?) => {
+        $crate::proceed!(u32::MAX, $active, $state, |$going, $name| $body)
+    };
     ($limit:expr, $active:expr, $state:expr, |$going:pat_param, $name:pat_param| $body:expr $(,)?) => {{
         let active = $active;
         $crate::repeat!($limit as u32, active, ($state, active), |(state, going)| {
+            $crate::algebra::Algebra::assume(going.algebra(), going.flag());
             let ($going, $name) = (going, state);
             let (next, more) = $body;
             ((next, more), !more)
@@ -88,7 +93,7 @@ macro_rules! proceed {
 macro_rules! each {
     ($range:expr, $active:expr, $state:expr, |$i:pat_param, $going:pat_param, $name:pat_param| $body:expr $(,)?) => {{
         let std::ops::Range { start, end } = $range;
-        $crate::proceed!(u32::MAX, $active & start.lt(end), (start, $state), |going, (i, state)| {
+        $crate::proceed!($active & start.lt(end), (start, $state), |going, (i, state)| {
             let ($i, $going, $name) = (i, going, state);
             let (next, following) = ($body, i + 1.0);
             ((following, next), following.lt(end))

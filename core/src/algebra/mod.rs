@@ -125,6 +125,11 @@ pub trait Algebra: Copy {
         state
     }
 
+    /// Hears that only these `lanes` count in the rest of the present block of [`Self::when`] or
+    /// [`Self::repeat`], because no others have entered it. It changes no result.
+    #[inline(always)]
+    fn assume(self, _lanes: Self::Flag) {}
+
     /// `block()`, compiled once however many callers it has. It changes no result.
     #[inline(always)]
     fn isolated<T>(self, block: impl FnOnce() -> T) -> T {

@@ -82,7 +82,7 @@ impl<F: Float> Batch<F> {
     }
 
     /// Adds a track. Each measurement is the address of its surface and the numbers of its reading.
-    #[inline]
+    #[inline(always)]
     pub fn push(
         &mut self,
         measurements: impl ExactSizeIterator<Item = (u32, [f64; 4])> + Clone,

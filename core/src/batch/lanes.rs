@@ -36,7 +36,7 @@ impl Stage {
     pub fn writes(self, array: Array) -> bool {
         self.results().contains(&array)
             || match self {
-                Self::Route => matches!(array, Array::Hits | Array::Headings | Array::Crossings),
+                Self::Route => matches!(array, Array::Hits | Array::Headings),
                 Self::Fit => matches!(array, Array::Trail | Array::Summaries),
             }
     }
@@ -84,7 +84,6 @@ pub fn run<A: Lanes>(
 ) {
     let (algebra, attempt, filter) = (math.algebra, work.attempt, math.profile.filter);
     lists.make_room(stage.results(), attempt, filter);
-    lists.make_room(&[Array::Crossings], attempt, filter);
     let lists = RefCell::new(lists);
     let vectors = (0..attempt.entries.len()).step_by(A::COUNT);
     let memories = vectors.filter(|&lane| attempt.entries[lane].hits > 0).map(|lane| {
@@ -222,13 +221,10 @@ impl<A: Lanes> Memory<'_, '_, A> {
         )
     }
 
-    /// Where the first lane's rows of `array` start. Every vector uses the same scratch.
+    /// Where the first lane's rows of `array` start.
     #[inline(always)]
     fn start(&self, lists: &Lists<A::Stored>, array: Array) -> usize {
-        match array {
-            Array::Crossings => 0,
-            _ => self.lane / GROUP * lists.depths[array as usize] * GROUP + self.lane % GROUP,
-        }
+        self.lane / GROUP * lists.depths[array as usize] * GROUP + self.lane % GROUP
     }
 
     /// The rows of `array` that are the lanes' own, `GROUP` apart, and those of the lanes beside them.

@@ -28,15 +28,13 @@ pub enum Array {
     Details,
     /// Those of the [`Attempt`]. They are the only integers.
     Entries,
-    /// Routing's points.
+    /// Routing's points, a spare one, and one more that a card may fetch in advance.
     Hits,
     /// The directions at those points.
     Headings,
-    /// The surfaces that are crossed between them, one to a row, and one spare row.
-    Crossings,
     /// What the forward filter leaves for the backward one.
     Trail,
-    /// The [`Stop`](crate::itinerary::Stop)s, and one spare row.
+    /// The [`Stop`](crate::itinerary::Stop)s, with two more rows likewise.
     Stops,
     /// The [`Itinerary`].
     Itineraries,
@@ -77,14 +75,13 @@ impl Array {
         match self {
             Self::Geometry | Self::Nodes | Self::Entries => Extent::Given,
             Self::Readings | Self::Sensors | Self::Seeds | Self::Details => Extent::Given,
-            Self::Hits => Extent::Scratch((hits + 1) * HIT_WIDTH.div_ceil(4)),
+            Self::Hits => Extent::Scratch((hits + 2) * HIT_WIDTH.div_ceil(4)),
             Self::Headings => Extent::Scratch(only_if(
                 plan != Plan::Quick || scope.field.is_mapped(),
                 (hits + 1) * HEADING_WIDTH.div_ceil(4),
             )),
-            Self::Crossings => Extent::Scratch(capacity + 1),
             Self::Trail => Extent::Scratch((capacity * scratch_width(filter, plan)).div_ceil(4)),
-            Self::Stops => Extent::Kept(capacity + 1),
+            Self::Stops => Extent::Kept(capacity + 2),
             Self::Itineraries => Extent::Kept(rows::<Itinerary<Portable>>()),
             Self::Summaries => Extent::Kept(1),
             Self::Outcomes => Extent::Kept(rows::<Outcome<Portable>>()),

@@ -8,6 +8,7 @@ use super::lanes::{Memory, Rows};
 use super::scratch::Scratch;
 use super::{Array, Attempt, GROUP, MapRows};
 use crate::algebra::{Float, Lanes, Mask, Real, Record};
+use crate::geometry::{NODE_ROWS, SURFACE_ROWS};
 use crate::isolated;
 use crate::itinerary::{Constants, Detail, Marks, PLACE_OF_MARKS, Reading, Scope, Seed, Summary};
 use crate::route::{HEADING_WIDTH, HIT_WIDTH, List, Port, Request};
@@ -28,6 +29,9 @@ impl<A: Lanes> Memory<'_, '_, A> {
         )
     }
 }
+
+/// Few cells have more nodes than this.
+const USUAL_NODES: usize = 8;
 
 /// The rows of a table that share a line of the cache, or more.
 const ROWS_OF_A_LINE: usize = 4;
@@ -55,6 +59,18 @@ enum Home<'m, A: Lanes> {
 }
 
 impl<'m, A: Lanes> Routing<'m, '_, A> {
+    /// Starts to bring so many `rows` of the geometry into the cache, from `address` on.
+    #[inline(always)]
+    fn send_for(&self, address: Real<A>, rows: usize) {
+        let (geometry, starts) =
+            (&self.memory.work.tables.geometry, self.memory.whole(address, u32::MAX));
+        for &start in &black_box(&starts)[..A::COUNT] {
+            for line in 0..rows.div_ceil(ROWS_OF_A_LINE) {
+                prefetch_index(geometry, start as usize + line * ROWS_OF_A_LINE);
+            }
+        }
+    }
+
     /// That of `list`, and the spare row at its end.
     #[inline(always)]
     fn home(&self, list: List) -> (Home<'m, A>, u32) {
@@ -63,7 +79,6 @@ impl<'m, A: Lanes> Routing<'m, '_, A> {
         match list {
             List::Hits => (Home::Vectors(&points[0]), hits as u32),
             List::Headings => (Home::Vectors(&points[1]), hits as u32),
-            List::Crossings => (Home::Rows(Array::Crossings), capacity as u32),
             List::Stops => (Home::Rows(Array::Stops), capacity as u32),
         }
     }
@@ -140,14 +155,13 @@ impl<'m, A: Lanes> Port<A> for Routing<'m, '_, A> {
     }
 
     #[inline(always)]
-    fn expect(&self, address: Real<A>, rows: usize) {
-        let (geometry, starts) =
-            (&self.memory.work.tables.geometry, self.memory.whole(address, u32::MAX));
-        for &start in &black_box(&starts)[..A::COUNT] {
-            for line in 0..rows.div_ceil(ROWS_OF_A_LINE) {
-                prefetch_index(geometry, start as usize + line * ROWS_OF_A_LINE);
-            }
-        }
+    fn expect_surface(&self, address: Real<A>) {
+        self.send_for(address, SURFACE_ROWS);
+    }
+
+    #[inline(always)]
+    fn expect_nodes(&self, root: Real<A>) {
+        self.send_for(root, USUAL_NODES * NODE_ROWS);
     }
 
     #[inline(always)]

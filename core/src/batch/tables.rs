@@ -22,7 +22,7 @@ pub struct Tables<F> {
 
 impl<F: Float> Tables<F> {
     /// The empty rows at the end of a geometry. The first of them is the last address that is read.
-    pub const PADDING: usize = 8;
+    pub const PADDING: usize = 10;
 
     /// Rounds `constants`. There is no field map yet.
     pub fn new(geometry: Arc<[[F; 4]]>, constants: &Constants<Portable>) -> Self {
@@ -50,7 +50,7 @@ impl<F: Float> Tables<F> {
 }
 
 /// Rounds `record`, and adds its rows to `table`. Returns the number of the first.
-#[inline]
+#[inline(always)]
 pub fn append<F: Float, R: Record<Portable>>(table: &mut Vec<[F; 4]>, record: &R) -> usize {
     let start = table.len();
     table.resize(start + R::WIDTH.div_ceil(4), [F::default(); 4]);

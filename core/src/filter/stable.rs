@@ -126,10 +126,10 @@ fn add_noise<A: Algebra, const K: usize>(
     variance: Real<A>,
 ) {
     let Some(Anchor { riders, rest, .. }) = anchor else {
-        p.grow::<K, 0>(calls, variance, &mut [], []);
+        p.grow::<K, 0>(calls, variance, &mut [], None);
         return;
     };
-    let (weight, left) = p.grow::<K, 5>(calls, variance, riders, Record::zero(calls.algebra()));
+    let (weight, left) = p.grow::<K, 5>(calls, variance, riders, None);
     for i in 0..5 {
         for j in i..5 {
             rest[(i, j)] = (weight * left[i]).mul_add(left[j], rest[(i, j)]);
@@ -341,8 +341,8 @@ impl<A: Algebra> Filter<A> for Stable {
         innovation: &Innovation<A>,
     ) {
         let (calls, Innovation { residual, weight }) = (math.at(Site::Smoother), *innovation);
-        y.grow::<{ row(BACKWARD, LOC0) }, 1>(calls, weight[0], found, [residual[0]]);
-        y.grow::<{ row(BACKWARD, LOC1) }, 1>(calls, weight[1], found, [residual[1]]);
+        y.grow::<{ row(BACKWARD, LOC0) }, 1>(calls, weight[0], found, Some([residual[0]]));
+        y.grow::<{ row(BACKWARD, LOC1) }, 1>(calls, weight[1], found, Some([residual[1]]));
     }
 
     #[inline(always)]

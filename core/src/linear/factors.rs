@@ -104,7 +104,7 @@ impl<A: Algebra> Factors<A> {
         sum
     }
 
-    /// Adds `weight · a·aᵀ`, where `a` is 1 in row `K` and `riding` in the riders: Givens
+    /// Adds `weight · a·aᵀ`, where `a` is 1 in row `K` and `riding` or else 0 in the riders: Givens
     /// rotations without square roots, in Gentleman's form. Returns the weight and the `a` of what
     /// is left over among the riders alone.
     #[inline(always)]
@@ -113,7 +113,7 @@ impl<A: Algebra> Factors<A> {
         math: Calls<A>,
         weight: Real<A>,
         riders: &mut Riders<A, R>,
-        riding: [Real<A>; R],
+        riding: Option<[Real<A>; R]>,
     ) -> (Real<A>, [Real<A>; R]) {
         self.gentleman::<K, R>(math, self.diagonal, weight, riders, riding)
     }
@@ -128,7 +128,7 @@ impl<A: Algebra> Factors<A> {
         riders: &mut Riders<A, R>,
         riding: [Real<A>; R],
     ) -> (Real<A>, [Real<A>; R]) {
-        self.gentleman::<5, R>(math, *a, weight, riders, riding)
+        self.gentleman::<5, R>(math, *a, weight, riders, Some(riding))
     }
 
     /// If `K` is a row, `a` is taken to be 1 there and 0 elsewhere.
@@ -139,8 +139,9 @@ impl<A: Algebra> Factors<A> {
         mut a: [Real<A>; 5],
         mut weight: Real<A>,
         riders: &mut Riders<A, R>,
-        mut riding: [Real<A>; R],
+        given: Option<[Real<A>; R]>,
     ) -> (Real<A>, [Real<A>; R]) {
+        let mut riding = given.unwrap_or([math.algebra().real(0.0); R]);
         for j in (0..(K + 1).min(5)).rev() {
             let weighted = if j == K { weight } else { weight * a[j] };
             let old = self.diagonal[j];
@@ -160,8 +161,12 @@ impl<A: Algebra> Factors<A> {
             }
             for r in 0..R {
                 let u = riders[r][j];
-                riders[r][j] = riding[r].mul_add(taken, u * kept);
-                riding[r] = if j == K { riding[r] - u } else { (-a[j]).mul_add(u, riding[r]) };
+                let mixed = riding[r].mul_add(taken, u * kept);
+                (riders[r][j], riding[r]) = match (j == K, given) {
+                    (true, None) => (u * kept, -u),
+                    (true, Some(_)) => (mixed, riding[r] - u),
+                    (false, _) => (mixed, (-a[j]).mul_add(u, riding[r])),
+                };
             }
             weight = weight * kept;
         }

@@ -41,7 +41,7 @@ pub(super) struct Guide<A: Algebra> {
     pub exists: Mask<A>,
     /// Whether its q/p comes from them.
     pub measures_momentum: Mask<A>,
-    /// Those of the first, the middle and the last of them.
+    /// The three points that it is laid through.
     points: [Vector3<A>; 3],
 }
 

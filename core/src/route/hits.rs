@@ -4,7 +4,7 @@ use super::course::Course;
 use super::{List, Port, Router};
 use crate::algebra::{Algebra, Mask, Real, Record};
 use crate::filter::Shear;
-use crate::geometry::{Bounds, ELEMENT_ROWS, Element, SURFACE_ROWS};
+use crate::geometry::{Bounds, ELEMENT_ROWS, Element};
 use crate::itinerary::{Detail, Reading};
 use crate::linear::{Vector3, array};
 use crate::surface::{Kind, Surface};
@@ -123,15 +123,23 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         Shear(if self.port.scope().details { Some(self.port.detail(number)) } else { None })
     }
 
+    /// The address of the surface of the measurement of this `number`, and its reading.
+    #[inline(always)]
+    fn measurement(&self, number: Real<A>) -> (Real<A>, Reading<A>) {
+        (self.port.sensor(number), self.port.reading(number))
+    }
+
     /// Fills the list of hits, in the order of the measurements.
     #[inline(always)]
     pub(super) fn locate(&self) -> Census<A> {
         let a = self.math.algebra;
         let (rows, census) = (self.real(0.0)..self.request.hits, Census::zero(a));
-        each!(rows, a.mask(true), census, |row, going, census| {
-            let (address, reading) = (self.port.sensor(row), self.port.reading(row));
+        // Each measurement is read a round early, so that only its surface is waited for.
+        let start = (census, self.measurement(rows.start));
+        each!(rows, a.mask(true), start, |row, going, (census, (address, reading))| {
+            let next = self.measurement(row + 1.0);
             let Element { surface, material, .. } = self.port.fetch(address);
-            self.port.expect(self.port.sensor(row + 1.0), SURFACE_ROWS);
+            self.port.expect_surface(next.0);
             let mut pixel = reading.measures(0) & reading.measures(1) & !surface.is_line();
             let (local, mut quality) =
                 when!(going & !pixel, (reading.values, a.real(Quality::Pixel.code())), {
@@ -146,12 +154,14 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
             let path = a.real(0.0);
             let hit = SpacePoint { point, quality, path, surface: address, material, reading: row };
             self.put_hit(row, going, &hit);
-            Census {
+            let census = Census {
                 pixels: census.pixels + pixel.pick(1.0, 0.0),
                 wires: census.wires | surface.is_line(),
                 farthest: census.farthest.with(&hit, point),
-            }
+            };
+            (census, next)
         })
+        .0
     }
 
     /// The point of `hit`. Of all that a strip or a wire allows, it is the one nearest to `course`.

@@ -44,28 +44,28 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
     /// Adds `crossing` to a list of so many `stops`, and returns their new number.
     #[inline(always)]
     pub(super) fn add(&self, stops: Real<A>, mask: Mask<A>, crossing: &Crossing<A>) -> Real<A> {
-        isolated!(self.math.algebra, self.port.put(List::Crossings, stops, mask, crossing));
+        isolated!(self.math.algebra, self.port.put(List::Stops, stops, mask, crossing));
         stops + mask.pick(1.0, 0.0)
     }
 
-    /// Writes the itinerary of a track with so many `crossings`.
+    /// Writes the itinerary of a track with so many `stops`. Each row is written only after the crossing
+    /// that waited there has been taken.
     #[inline(always)]
     pub(super) fn finish(
         &self,
-        crossings: Real<A>,
+        stops: Real<A>,
         guidance: &Guidance<A>,
         start: &Start<A>,
         mut verdict: Verdict<A>,
     ) {
         let (a, port) = (self.math.algebra, self.port);
-        let stops = crossings + self.request.hits;
         let overflows = stops.gt(port.capacity());
         verdict.fail(overflows & port.capacity().ge(MAX_STOPS as f64), Status::TooManySteps);
         verdict.defer(overflows);
         let active = verdict.is_ok();
         self.sort(
-            List::Crossings,
-            crossings,
+            List::Stops,
+            self.request.hits..stops,
             active,
             #[inline(always)]
             |one: &Crossing<A>, other: &Crossing<A>| one.path.lt(other.path),
@@ -73,7 +73,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
 
         let Survey { mut marks, mut summary, last, .. } =
             each!(a.real(0.0)..stops, active, Survey::zero(a), |row, going, survey| {
-                let (stop, hole) = self.next_stop(guidance, &survey, [row, crossings], going);
+                let (stop, hole) = self.next_stop(guidance, &survey, [row, stops], going);
                 port.put(List::Stops, row, going, &stop);
                 self.note(row, going, survey, (stop, hole), start)
             });
@@ -87,22 +87,23 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         port.store_marks(&marks, &summary);
     }
 
-    /// The stop for a `row`, which is the next hit or the next of so many `crossings`, and whether it is
+    /// The stop for a `row` of so many `stops`, which is the next hit or the next crossing, and whether it is
     /// a hole. Of two at the same path the hit comes first, but for the perigee.
     #[inline(always)]
     fn next_stop(
         &self,
         guidance: &Guidance<A>,
         &Survey { hits, last, .. }: &Survey<A>,
-        [row, crossings]: [Real<A>; 2],
+        [row, stops]: [Real<A>; 2],
         going: Mask<A>,
     ) -> (Stop<A>, Mask<A>) {
         let SpacePoint { path, surface, material, reading, .. } = self.hit(hits);
         let path = hits.gt(0.0).pick(path.max(last.path), path);
-        let other: Crossing<A> = self.port.get(List::Crossings, row - hits);
+        let waiting = row - hits + self.request.hits;
+        let other: Crossing<A> = self.port.get(List::Stops, waiting);
         let sooner =
             path.lt(other.path) | (path.equals(other.path) & !other.surface.equals(PERIGEE as f64));
-        let is_hit = hits.lt(self.request.hits) & (sooner | (row - hits).ge(crossings));
+        let is_hit = hits.lt(self.request.hits) & (sooner | waiting.ge(stops));
         let slab = when!(going & is_hit & material.lt(0.0), material, {
             isolated!(self.math.algebra, self.slab_at_hit(guidance, hits))
         });

@@ -7,7 +7,7 @@ use super::scout::Heading;
 use super::{List, Port, Router};
 use crate::algebra::{Algebra, Mask, Real, Record};
 use crate::geometry::{EDGE_ROWS, Edge, Element, Map, WIRE_REACH};
-use crate::itinerary::{DOUBTFUL, MAX_STEPS};
+use crate::itinerary::DOUBTFUL;
 use crate::linear::{Vector3, array};
 use crate::surface::Kind;
 use crate::{each, isolated, proceed, record, when};
@@ -180,13 +180,13 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         active: Mask<A>,
     ) -> (Mask<A>, [Real<A>; 2]) {
         let a = self.math.algebra;
-        let first = proceed!(MAX_STEPS, active, (leg.row - NEIGHBOURS).max(0.0), |_, row| {
+        let first = proceed!(active, (leg.row - NEIGHBOURS).max(0.0), |_, row| {
             let further = row.gt(0.0) & self.hit(row).path.gt(path - NEAR);
             (row - further.pick(1.0, 0.0), further)
         });
         let start = (first, a.mask(false), [a.real(NEAR), a.real(0.0), a.real(0.0)]);
         let (_, measured, [distance, row, reading]) =
-            proceed!(MAX_STEPS, active, start, |_, (row, measured, nearest)| {
+            proceed!(active, start, |_, (row, measured, nearest)| {
                 let (hit, next) = (self.hit(row), row + 1.0);
                 let distance = (hit.path - path).abs();
                 let same = hit.surface.equals(surface) & distance.lt(NEAR);

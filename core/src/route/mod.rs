@@ -61,8 +61,8 @@ pub fn route<A: Algebra>(math: Math<A>, plan: Plan, port: &impl Port<A>) {
     let (guidance, prior, verdict) = isolated!(a, seeder.place_hits(plan));
     let going = verdict.is_ok();
     let start = isolated!(a, seeder.start(&guidance, &prior, going));
-    let crossings = isolated!(a, router.trace(&guidance, &start, going));
-    isolated!(a, router.finish(crossings, &guidance, &start, verdict));
+    let stops = isolated!(a, router.trace(&guidance, &start, going));
+    isolated!(a, router.finish(stops, &guidance, &start, verdict));
 }
 
 /// What every stage of routing needs.
@@ -124,7 +124,8 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
                 when!(hard, [assumed, curls], isolated!(a, self.scout(&census, &prior, hard)));
             // Strips cannot be sorted along the field, as the pixels of a looper are.
             let guessed = curls & !ordered & !seeded & census.pixels.lt(hits);
-            verdict.fail(isolated!(a, self.may_be_wrapped(guessed)), Status::NeedsSeed);
+            let wrapped = when!(guessed, guessed, isolated!(a, self.may_be_wrapped(guessed)));
+            verdict.fail(wrapped, Status::NeedsSeed);
         }
         let scouted = hard & a.mask(plan != Plan::Quick);
         let (wires, unsure) = (census.wires, scouted & (simple | curls));

@@ -1,13 +1,13 @@
 //! The order of a track's hits, where the input does not give it.
 
 use std::f64::consts::PI;
+use std::ops::Range;
 
 use super::course::Course;
 use super::hits::{Census, Farthest, SpacePoint};
 use super::scout::Heading;
 use super::{List, Port, Router};
 use crate::algebra::{Algebra, Mask, Real, Record};
-use crate::itinerary::MAX_STOPS;
 use crate::linear::Vector3;
 use crate::surface::Point;
 use crate::{each, isolated, proceed, when};
@@ -25,26 +25,25 @@ const SETBACK: f64 = 50.0;
 const FAR_NEARER: f64 = 0.5;
 
 impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
-    /// Sorts the first `rows` of a list by insertion, which is quick for one that is nearly in order.
+    /// Sorts some `rows` of a list by insertion, which is quick for one that is nearly in order.
     #[inline(always)]
     pub(super) fn sort<R: Record<A>>(
         &self,
         list: List,
-        rows: Real<A>,
+        Range { start, end }: Range<Real<A>>,
         active: Mask<A>,
         precedes: impl Fn(&R, &R) -> Mask<A>,
     ) {
         let port = self.port;
-        each!(self.real(1.0)..rows, active, port.get(list, self.real(0.0)), |row, going, last| {
+        each!(start + 1.0..end, active, port.get(list, start), |row, going, last| {
             let item: R = port.get(list, row);
             let misplaced = going & precedes(&item, &last);
             when!(misplaced, (), {
-                let (gap, _) =
-                    proceed!(MAX_STOPS, misplaced, (row, last), |going, (gap, other)| {
-                        port.put(list, gap, going, &other);
-                        let next = port.get(list, (gap - 2.0).max(0.0));
-                        ((gap - 1.0, next), gap.gt(1.0) & precedes(&item, &next))
-                    });
+                let (gap, _) = proceed!(misplaced, (row, last), |going, (gap, other)| {
+                    port.put(list, gap, going, &other);
+                    let next = port.get(list, (gap - 2.0).max(start));
+                    ((gap - 1.0, next), gap.gt(start + 1.0) & precedes(&item, &next))
+                });
                 port.put(list, gap, misplaced, &item);
             });
             misplaced.select(last, item)
@@ -68,7 +67,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         });
         self.sort(
             List::Hits,
-            hits,
+            a.real(0.0)..hits,
             active,
             #[inline(always)]
             |one: &SpacePoint<A>, other: &SpacePoint<A>| {
@@ -116,7 +115,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         let a = self.math.algebra;
         self.sort(
             List::Hits,
-            self.request.hits,
+            a.real(0.0)..self.request.hits,
             active,
             #[inline(always)]
             |one: &SpacePoint<A>, other: &SpacePoint<A>| {
@@ -227,7 +226,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         });
         self.sort(
             List::Hits,
-            hits,
+            a.real(0.0)..hits,
             curls,
             #[inline(always)]
             |one: &SpacePoint<A>, other: &SpacePoint<A>| {

@@ -37,14 +37,15 @@ pub trait Port<A: Algebra> {
     fn sensor(&self, number: Real<A>) -> Real<A>;
     /// The record at an address of the [`geometry`](crate::geometry).
     fn fetch<R: Record<A>>(&self, address: Real<A>) -> R;
-    /// Hints that so many `rows` of the geometry will soon be fetched, from `address` on.
-    #[inline(always)]
-    fn expect(&self, _address: Real<A>, _rows: usize) {}
+    /// Hints that the surface at `address` will soon be fetched.
+    fn expect_surface(&self, address: Real<A>);
+    /// The same for the first few nodes of the tree at `root`.
+    fn expect_nodes(&self, root: Real<A>);
     /// Reads back what [`Self::put`] wrote.
     fn get<R: Record<A>>(&self, list: List, row: Real<A>) -> R;
     /// Writes one row of one of the track's lists, in the lanes of `mask` alone.
     fn put<R: Record<A>>(&self, list: List, row: Real<A>, mask: Mask<A>, record: &R);
-    /// How many rows [`List::Crossings`] and [`List::Stops`] have. A spare one takes all rows beyond.
+    /// How many rows [`List::Stops`] has. A spare one takes all rows beyond.
     fn capacity(&self) -> Real<A>;
     /// Writes the first part of the [`Itinerary`](crate::itinerary::Itinerary).
     fn store_seed(&self, seed: &Seed<A>);
@@ -59,9 +60,8 @@ pub enum List {
     Hits,
     /// Its direction at each hit, if it was scouted or flies in a field map.
     Headings,
-    /// The surfaces that it crosses without a hit.
-    Crossings,
-    /// The [`Stop`](crate::itinerary::Stop)s that the fit will read.
+    /// The [`Stop`](crate::itinerary::Stop)s that the fit will read. Until they are written, the
+    /// surfaces that it crosses without a hit wait there, behind one free row for each hit.
     Stops,
 }
 

@@ -85,7 +85,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
             let free = active & !request.ordered & sweep.lt(2.0);
             self.sort(
                 List::Hits,
-                request.hits,
+                a.real(0.0)..request.hits,
                 free,
                 #[inline(always)]
                 |one: &SpacePoint<A>, other: &SpacePoint<A>| {

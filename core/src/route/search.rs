@@ -6,13 +6,10 @@ use super::piece::Piece;
 use super::shadow::Shadow;
 use super::{Port, Router};
 use crate::algebra::{Algebra, Mask, Real, Record};
-use crate::geometry::{Grid, Ladder, MAX_ROWS, NODE_ROWS, Node, Rung, Shell, Tube, overlap};
+use crate::geometry::{Grid, Ladder, NODE_ROWS, Node, Rung, Shell, Tube, overlap};
 use crate::itinerary::MAX_STEPS;
 use crate::linear::Vector3;
 use crate::{isolated, proceed, record, when};
-
-/// Few cells have more nodes than this.
-const USUAL_NODES: usize = 8;
 
 /// The shells that are still to be looked at. Each is an address, or 0.
 #[derive(Clone, Copy)]
@@ -102,7 +99,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
             endcap: up_to(&self.rung(&constants.endcaps, heights[0]), heights[1]),
             thick: constants.thick_shell,
         };
-        proceed!(MAX_ROWS, active & pending.any(), (stops, pending), |going, (stops, pending)| {
+        proceed!(active & pending.any(), (stops, pending), |going, (stops, pending)| {
             let (entered, pending) = self.next_shell(pending, [radii, heights], going);
             let going = going & (entered.single + entered.grid).gt(0.0);
             let stops = when!(going, stops, {
@@ -123,7 +120,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         active: Mask<A>,
     ) -> (Entered<A>, Pending<A>) {
         let start = (Entered::zero(self.math.algebra), pending);
-        proceed!(MAX_ROWS, active, start, |_, (_, pending)| {
+        proceed!(active, start, |_, (_, pending)| {
             let barrel = pending.barrel.gt(0.0);
             let endcap = !barrel & pending.endcap.gt(0.0);
             let address = barrel.pick(pending.barrel, endcap.pick(pending.endcap, pending.thick));
@@ -171,13 +168,12 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
                 self.cell_of(leg, piece, (grid, barrel), (inside, step), going)
             });
             let start = (stops, Candidate::single(single), cell.root);
-            let (stops, ..) =
-                proceed!(MAX_ROWS, going, start, |going, (stops, candidate, next)| {
-                    let any = going & candidate.address.gt(0.0);
-                    let stops = when!(any, stops, self.meet(leg, piece, &candidate, stops, any));
-                    let (address, next) = self.next_leaf(next, &cell.corners, cell.own, going);
-                    ((stops, Candidate::within(address, cell.share), next), address.gt(0.0))
-                });
+            let (stops, ..) = proceed!(going, start, |going, (stops, candidate, next)| {
+                let any = going & candidate.address.gt(0.0);
+                let stops = when!(any, stops, self.meet(leg, piece, &candidate, stops, any));
+                let (address, next) = self.next_leaf(next, &cell.corners, cell.own, going);
+                ((stops, Candidate::within(address, cell.share), next), address.gt(0.0))
+            });
             ((stops, a.real(0.0), following), !following.is_beyond)
         })
         .0
@@ -203,7 +199,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         let too_long = excess.gt(1.0) & stride.gt(least);
         let root =
             self.port.fetch((active & grid.gt(0.0) & !too_long).pick(cells.cells + cell, 0.0));
-        self.port.expect(root, USUAL_NODES * NODE_ROWS);
+        self.port.expect_nodes(root);
 
         // Each crossing belongs to one step, and the outer steps take what rounding leaves over.
         let share = [from.gt(entry).pick(from, ALL_OF_IT[0]), is_last.pick(ALL_OF_IT[1], to)];
@@ -226,7 +222,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         active: Mask<A>,
     ) -> (Real<A>, Real<A>) {
         isolated!(self.math.algebra, {
-            proceed!(MAX_ROWS, active & node.gt(0.0), (self.real(0.0), node), |_, (_, address)| {
+            proceed!(active & node.gt(0.0), (self.real(0.0), node), |_, (_, address)| {
                 let node: Node<A> = self.port.fetch(address);
                 let touches = overlap([low.x, high.x], [node.low.x, node.high.x])
                     & overlap([low.y, high.y], [node.low.y, node.high.y])

@@ -8,7 +8,7 @@ use super::scout::Heading;
 use super::{Guidance, List, Port, Router};
 use crate::algebra::{Algebra, Mask, Real, Record};
 use crate::geometry::PERIGEE;
-use crate::itinerary::{MAX_STEPS, Seed, Source};
+use crate::itinerary::{Seed, Source};
 use crate::linear::{Vector3, array};
 use crate::parameters::QOP;
 use crate::stepper::{Goal, cross};
@@ -142,7 +142,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         let (a, mut line) = (self.math.algebra, self.surface(self.real(PERIGEE as f64)));
         self.constants.move_to_the_beam_line(&mut line);
         let start = (a.real(0.0), Course::zero(a), a.real(0.0));
-        let (_, course, path) = proceed!(MAX_STEPS, going, start, |_, (row, course, path)| {
+        let (_, course, path) = proceed!(going, start, |_, (row, course, path)| {
             let hit = self.hit(row);
             let there = self.course_at(guidance, row, &hit);
             let approaching =

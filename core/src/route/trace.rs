@@ -33,7 +33,7 @@ const HORIZON: f64 = 5e4;
 
 impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
     /// Lists the perigee, and all that is crossed without a hit from the seed or the perigee on, in no
-    /// sure order. Returns their number.
+    /// sure order. Returns the number of stops, which are those and the hits.
     #[inline(always)]
     pub(super) fn trace(
         &self,
@@ -44,7 +44,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         let (a, hits, zero) = (self.math.algebra, self.request.hits, self.real(0.0));
         let perigee =
             Crossing { path: start.perigee, surface: a.real(PERIGEE as f64), ..Crossing::zero(a) };
-        let stops = self.add(zero, active, &perigee);
+        let stops = self.add(hits, active, &perigee);
 
         let first = self.hit(zero);
         let behind = (start.perigee.min(start.seed) - first.path).min(0.0).max(-HORIZON);
@@ -55,7 +55,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
         let beyond = start.perigee.gt(self.hit(hits - 1.0).path);
         let last_row = beyond.pick(hits, hits - 1.0);
         let state = (stops, here, Leg::before(&first, guidance));
-        proceed!(MAX_STOPS, active, state, |going, (stops, here, leg)| {
+        proceed!(active, state, |going, (stops, here, leg)| {
             let leg = self.next_leg(leg, here.path, going);
             let hit = Waypoint { point: self.hit(leg.row.min(hits - 1.0)).point, path: leg.end() };
             let target = when!(going & leg.row.ge(hits), hit, {
@@ -74,7 +74,7 @@ impl<A: Algebra, P: Port<A>> Router<'_, A, P> {
     #[inline(always)]
     fn next_leg(&self, leg: Leg<A>, path: Real<A>, active: Mask<A>) -> Leg<A> {
         let last = self.request.hits - 1.0;
-        proceed!(MAX_STOPS, active, leg, |_, leg| {
+        proceed!(active, leg, |_, leg| {
             let leg = leg.followed_by(&self.hit((leg.row + 2.0).min(last)));
             (leg, leg.row.lt(last) & (leg.end() - path).le(SHORTEST_PIECE))
         })

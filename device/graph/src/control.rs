@@ -31,7 +31,10 @@ impl<F: Float> Tracer<'_, F> {
     }
 
     pub(super) fn branch<R: Record<Self>>(self, flag: Id, old: R, block: impl FnOnce() -> R) -> R {
-        let (new, mut statements) = self.block(block);
+        let (new, mut statements) = self.block(|| {
+            self.grant(flag, true);
+            block()
+        });
         let mut merged = old;
         let mut merge = Rename(|holds, old, new| {
             if old == new {
@@ -46,7 +49,17 @@ impl<F: Float> Tracer<'_, F> {
         merged
     }
 
-    /// Folds `body` over `range`, in the lanes of `active`, until it says that a lane is done.
+    /// Applies `body` to `state` in the lanes of `active`, until it says that a lane is done.
+    pub(super) fn iterate<R: Record<Self>>(
+        self,
+        active: Mask<Self>,
+        state: R,
+        body: impl FnOnce(R) -> (R, Mask<Self>),
+    ) -> R {
+        self.go_round(None, active, state, body)
+    }
+
+    /// The same for each number of `range` at most.
     pub fn count<R: Record<Self>>(
         self,
         range: Range<Int>,
@@ -54,18 +67,31 @@ impl<F: Float> Tracer<'_, F> {
         state: R,
         body: impl FnOnce(Int, R) -> (R, Mask<Self>),
     ) -> R {
-        let counter = self.variable_from(Type::Int, range.start.0);
+        let counter = Int(self.variable_from(Type::Int, range.start.0));
+        self.go_round(Some(counter..range.end), active, state, |state| body(counter, state))
+    }
+
+    /// The start of `rounds` is a variable, which counts them.
+    fn go_round<R: Record<Self>>(
+        self,
+        rounds: Option<Range<Int>>,
+        active: Mask<Self>,
+        state: R,
+        body: impl FnOnce(R) -> (R, Mask<Self>),
+    ) -> R {
         let mut carried = (state, active);
         carried.visit(&{ carried }, &mut Rename(|holds, id, _| self.variable_from(holds, id)));
 
         let ((), statements) = self.block(|| {
-            let within = Mask::new(self, self.op(Op::IntLess(counter, range.end.0)));
+            let within = rounds.as_ref().map_or(self.mask(true), |Range { start, end }| {
+                Mask::new(self, self.op(Op::IntLess(start.0, end.0)))
+            });
             self.push(Statement::While((within & carried.1).flag()));
-            let (next, done) = body(Int(counter), carried.0);
-            let following = self.index(Int(counter), 1, self.int(1));
+            let (next, done) = body(carried.0);
+            let counted = rounds.map(|it| (it.start.0, self.index(it.start, 1, self.int(1)).0));
 
             // All variables change at once, so each new value is copied before any is set.
-            let mut moves = vec![(counter, following.0)];
+            let mut moves = Vec::from_iter(counted);
             let mut copy = Rename(|holds, variable, new| {
                 if variable != new {
                     moves.push((variable, self.variable_from(holds, new)));

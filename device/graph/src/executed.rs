@@ -7,10 +7,10 @@ use helixfit_core::algebra::{Binary, Instruction, Unary};
 use super::{Address, BufferId, Op, Program, Statement, Type};
 
 /// A card reads and writes its memory in sectors of this many bytes.
-const SECTOR: usize = 32;
+pub(super) const SECTOR: usize = 32;
 
 /// Its caches have lines of this many, and serve one at a time.
-const LINE: usize = 128;
+pub(super) const LINE: usize = 128;
 
 /// Operations that cost alike. Moves are free, and so are negations and absolute values, which
 /// modify the operand of another instruction.
@@ -145,7 +145,7 @@ impl<'a> Tally<'a> {
             match statement {
                 Statement::Let(id, _) => self.counts[id.0 as usize] += 1,
                 Statement::Assign(..) => {}
-                Statement::Load(..) | Statement::Store(..) | Statement::Prefetch(_) => {
+                Statement::Load(..) | Statement::Store(..) | Statement::Prefetch(..) => {
                     self.counts[values] += 1
                 }
                 Statement::If(..) | Statement::While(_) => {

@@ -5,7 +5,7 @@ use helixfit_core::algebra::{Float, Flushed, Native, Scalar};
 use helixfit_core::batch::GROUP;
 
 use super::executed::{Round, Tally};
-use super::{Address, Executed, Id, Op, Program, Statement};
+use super::{Address, Cache, Executed, Id, Op, Program, Statement};
 
 /// One buffer of a program.
 #[derive(Debug)]
@@ -18,6 +18,16 @@ pub enum Memory<'a, F> {
     Written(&'a mut [F]),
 }
 
+impl<F> Memory<'_, F> {
+    fn len(&self) -> usize {
+        match self {
+            Self::Reals(reals) => reals.len(),
+            Self::Ints(ints) => ints.len(),
+            Self::Written(reals) => reals.len(),
+        }
+    }
+}
+
 impl Program {
     /// Does what a launch of one warp would do, and counts it. An address beyond its buffer is a panic.
     pub fn interpret<F: Float>(
@@ -27,8 +37,9 @@ impl Program {
         sizes: &[u32],
         constants: &[F],
     ) -> Executed {
-        let (values, tally) = (vec![0; self.types.len()], Tally::new(self));
-        let mut thread = Thread { values, tally, item: 0, lane: 0, sizes, constants };
+        let (values, registers) = (vec![0; self.types.len()], self.registers());
+        let tally = Tally::new(self);
+        let mut thread = Thread { values, registers, tally, item: 0, lane: 0, sizes, constants };
         for item in 0..items {
             for lane in 0..GROUP as u32 {
                 (thread.item, thread.lane) = (item, lane);
@@ -45,8 +56,10 @@ impl Program {
 }
 
 struct Thread<'a, F> {
-    /// The bit pattern of each id.
+    /// The bit pattern in each register.
     values: Vec<u64>,
+    /// That of each id. They are shared as on a card.
+    registers: Vec<Id>,
     tally: Tally<'a>,
     item: u32,
     lane: u32,
@@ -56,7 +69,11 @@ struct Thread<'a, F> {
 
 impl<F: Float> Thread<'_, F> {
     fn get(&self, id: Id) -> u64 {
-        self.values[id.0 as usize]
+        self.values[self.registers[id.0 as usize].0 as usize]
+    }
+
+    fn set(&mut self, id: Id, pattern: u64) {
+        self.values[self.registers[id.0 as usize].0 as usize] = pattern;
     }
 
     fn element(&mut self, address: &Address, round: Round, count: usize, written: bool) -> usize {
@@ -80,15 +97,16 @@ impl<F: Float> Thread<'_, F> {
         self.tally.stretch(block, round);
         for (position, statement) in block.iter().enumerate() {
             match statement {
-                Statement::Let(id, op) => self.values[id.0 as usize] = self.compute(algebra, *op),
-                Statement::Assign(id, value) => self.values[id.0 as usize] = self.get(*value),
+                Statement::Let(id, op) => self.set(*id, self.compute(algebra, *op)),
+                Statement::Assign(id, value) => self.set(*id, self.get(*value)),
                 Statement::Load(ids, address) => {
                     for (at, id) in (self.element(address, round, ids.len(), false)..).zip(ids) {
-                        self.values[id.0 as usize] = match &buffers[address.buffer.0] {
+                        let pattern = match &buffers[address.buffer.0] {
                             Memory::Reals(reals) => reals[at].pattern(),
                             Memory::Written(reals) => reals[at].pattern(),
                             Memory::Ints(ints) => ints[at].into(),
                         };
+                        self.set(*id, pattern);
                     }
                 }
                 Statement::Store(address, ids) => {
@@ -99,7 +117,14 @@ impl<F: Float> Thread<'_, F> {
                         reals[at] = F::from_pattern(self.get(id));
                     }
                 }
-                Statement::Prefetch(_) => {}
+                Statement::Prefetch(address, Cache::Near) => {
+                    let element = self.get(address.index) as usize + address.offset as usize;
+                    assert!(
+                        element < buffers[address.buffer.0].len(),
+                        "{address:?} is beyond its buffer"
+                    );
+                }
+                Statement::Prefetch(_, Cache::Far) => {}
                 Statement::If(flag, inner) => {
                     if self.get(*flag) != 0 {
                         self.run(algebra, inner, round, buffers);

@@ -14,6 +14,7 @@ pub mod kernels;
 mod library;
 mod lower;
 mod prune;
+mod registers;
 mod tracer;
 
 pub use executed::{Executed, Operation};
@@ -114,6 +115,15 @@ pub struct Address {
     pub offset: u32,
 }
 
+/// One of a card's caches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cache {
+    /// That of the thread's multiprocessor. What is fetched into it must lie within its buffer.
+    Near,
+    /// That of the whole card, for which any address will do.
+    Far,
+}
+
 /// One thing that a thread does.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Statement {
@@ -125,8 +135,8 @@ pub enum Statement {
     Load(Vec<Id>, Address),
     /// Writes neighbouring elements.
     Store(Address, Vec<Id>),
-    /// Hints that an element will soon be read. It may lie beyond its buffer.
-    Prefetch(Address),
+    /// Hints that an element will soon be read, and should be brought into a cache.
+    Prefetch(Address, Cache),
     /// Runs a block if the flag holds.
     If(Id, Vec<Statement>),
     /// Runs a block until it is left.

@@ -41,7 +41,9 @@ impl<'t> Lowering<'_, 't> {
                 Statement::Store(address, ids) => {
                     t.push(Statement::Store(self.address(address), self.all(ids)));
                 }
-                Statement::Prefetch(address) => t.push(Statement::Prefetch(self.address(address))),
+                Statement::Prefetch(address, cache) => {
+                    t.push(Statement::Prefetch(self.address(address), *cache))
+                }
                 Statement::If(flag, inner) => {
                     t.push(Statement::If(self.one(*flag), t.block(|| self.block(inner)).1));
                 }

@@ -34,7 +34,7 @@ impl Live {
             Statement::Load(ids, _) => ids.iter().any(|&id| self.has(id)),
             Statement::If(_, block) => block.iter().any(|inner| self.matters(inner)),
             Statement::Store(..)
-            | Statement::Prefetch(_)
+            | Statement::Prefetch(..)
             | Statement::Loop(_)
             | Statement::While(_) => true,
         }
@@ -48,7 +48,7 @@ impl Live {
             match statement {
                 Statement::Let(_, op) => self.need(op.operands()),
                 Statement::Assign(_, id) | Statement::While(id) => self.need([*id]),
-                Statement::Load(_, address) | Statement::Prefetch(address) => {
+                Statement::Load(_, address) | Statement::Prefetch(address, _) => {
                     self.need([address.index])
                 }
                 Statement::Store(address, ids) => {

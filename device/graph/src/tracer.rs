@@ -8,7 +8,7 @@ use helixfit_core::algebra::{
     Algebra, Binary, Bits, Comparison, Float, Instruction, Logic, Mask, Native, Real, Record, Unary,
 };
 
-use super::{Address, Buffer, BufferId, Id, Op, Program, Statement, Type, lower, prune};
+use super::{Address, Buffer, BufferId, Cache, Id, Op, Program, Statement, Type, lower, prune};
 
 /// A program being recorded.
 #[derive(Debug, Default)]
@@ -27,6 +27,8 @@ pub(super) struct Block {
     pub statements: Vec<Statement>,
     /// What has been computed here, and need not be again.
     known: HashMap<Op, Id>,
+    /// The flags whose value follows from a thread's being here.
+    given: HashMap<Id, bool>,
 }
 
 /// An [`Algebra`] that computes nothing, and records what it is asked to compute. Equal operations
@@ -125,9 +127,10 @@ impl<'t, F: Float> Tracer<'t, F> {
         self.push(Statement::Store(address, values.to_vec()));
     }
 
-    /// Hints that element `index` of `buffer` will soon be read.
-    pub fn prefetch(self, buffer: BufferId, index: Int) {
-        self.push(Statement::Prefetch(Address { buffer, index: index.0, offset: 0 }));
+    /// Hints that element `index + offset` of `buffer` will soon be read.
+    pub fn prefetch(self, buffer: BufferId, index: Int, offset: usize, cache: Cache) {
+        let address = Address { buffer, index: index.0, offset: offset as u32 };
+        self.push(Statement::Prefetch(address, cache));
     }
 
     pub(super) fn variable(self, holds: Type) -> Id {
@@ -150,10 +153,29 @@ impl<'t, F: Float> Tracer<'t, F> {
 
     /// The value of a flag that is known while tracing.
     pub(super) fn known(self, flag: Id) -> Option<bool> {
-        match self.tape.borrow().values[flag.0 as usize] {
+        let tape = self.tape.borrow();
+        match tape.values[flag.0 as usize] {
             (_, Some(Op::Flag(value))) => Some(value),
-            _ => None,
+            _ => tape.blocks.iter().find_map(|block| block.given.get(&flag).copied()),
         }
+    }
+
+    /// Notes that `flag` has this `value` in the rest of the open block, and what follows from that.
+    pub(super) fn grant(self, flag: Id, value: bool) {
+        let op = self.tape.borrow().values[flag.0 as usize].1;
+        match (op, value) {
+            (Some(Op::Logic(Logic::And, a, b)), true)
+            | (Some(Op::Logic(Logic::Or, a, b)), false) => {
+                self.grant(a, value);
+                self.grant(b, value);
+            }
+            (Some(Op::Logic(Logic::Xor, a, b)), _) if self.known(b) == Some(true) => {
+                self.grant(a, !value)
+            }
+            _ => {}
+        }
+        let mut tape = self.tape.borrow_mut();
+        tape.blocks.last_mut().expect("a block is open while tracing").given.insert(flag, value);
     }
 
     /// An id as a number.
@@ -227,6 +249,10 @@ impl<F: Float> Algebra for Tracer<'_, F> {
         self.known(mask) != Some(false)
     }
 
+    fn assume(self, lanes: Id) {
+        self.grant(lanes, true);
+    }
+
     fn rounder(self) -> f64 {
         F::ROUNDER
     }
@@ -271,6 +297,9 @@ impl<F: Float> Algebra for Tracer<'_, F> {
         state: R,
         mut body: impl FnMut(R) -> (R, Mask<Self>),
     ) -> R {
+        if limit == u32::MAX {
+            return self.iterate(active, state, body);
+        }
         let rounds = self.int(0)..self.int(limit as usize);
         self.count(rounds, active, state, |_, state| body(state))
     }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Mix;
 use crate::graph::{Executed, Operation};
 use crate::kernels;
-use crate::ptx::{Architecture, threads_in_step};
+use crate::ptx::{Architecture, Pace};
 
 /// The buffers that stay in the card's cache, being shared by all tracks or used again by each.
 const CACHED: [Array; 4] = [Array::Geometry, Array::Nodes, Array::Hits, Array::Headings];
@@ -67,8 +67,10 @@ impl Work {
                 lines: lines as f64,
                 bytes: streamed.map(|(_, &bytes)| bytes as f64).sum::<f64>() / GROUP as f64,
                 code: Mix::of(&reached, double).total(),
-                warps_in_step: threads_in_step(&program, Architecture::TURING).unwrap_or(0)
-                    / GROUP as u32,
+                warps_in_step: match Pace::of(&program, Architecture::TURING) {
+                    Pace::Free => 0,
+                    pace => pace.threads() / GROUP as u32,
+                },
             };
             // Each group counts as a full one.
             of_all * (work.attempt.groups().max(1) as f64).recip()

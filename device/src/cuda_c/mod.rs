@@ -103,7 +103,7 @@ impl Printer<'_> {
                     let values = ids.iter().map(|&id| name(id)).collect::<Vec<_>>().join(", ");
                     self.line(format!("{place} = {vector}{{{values}}};"));
                 }
-                Statement::Prefetch(address) => {
+                Statement::Prefetch(address, _) => {
                     let (_, place) = self.place(address, 1);
                     let address = format!("__cvta_generic_to_global(&{place})");
                     self.line(format!(

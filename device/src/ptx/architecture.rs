@@ -41,12 +41,14 @@ pub struct UnknownArchitecture(String);
 impl Architecture {
     /// The first whose approximate sine and root are the instructions that the CPU models.
     pub(super) const VOLTA: Self = Self(70);
-    /// The first with `tanh.approx`, and so with everything that we use.
+    /// The first with `tanh.approx`, and so with all the arithmetic that we use.
     pub const TURING: Self = Self(75);
+    /// The first that can fetch into a multiprocessor's cache without waiting.
+    pub(super) const AMPERE: Self = Self(80);
 
     /// What to hand to the driver of a card, which compiles older PTX as well as its own.
     pub fn for_card(compute_capability: u32) -> Self {
-        Self(compute_capability.min(Self::TURING.0))
+        Self(compute_capability.min(Self::AMPERE.0))
     }
 
     pub(super) fn ptx_version(self) -> &'static str {

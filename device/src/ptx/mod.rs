@@ -3,16 +3,19 @@
 //! Every arithmetic instruction names its rounding. Without `.rn`, the assembler would be free to
 //! fuse a product with a sum, and the bits would no longer be the CPU's.
 
+mod access;
 mod architecture;
 mod in_step;
 mod instruction;
+mod prefetch;
 
 use std::fmt::Write;
 
 pub use architecture::{Architecture, UnknownArchitecture};
-pub use in_step::threads_in_step;
+pub use in_step::Pace;
 
-use crate::graph::{Address, Buffer, BufferId, Id, Program, Statement, Type};
+use crate::graph::{Id, Program, Statement, Type};
+use access::Multiples;
 
 /// The threads of a block, in all but the longest kernels.
 pub const BLOCK: u32 = 128;
@@ -24,8 +27,17 @@ pub fn emit(program: &Program, architecture: Architecture) -> String {
 
 /// The same, perhaps held to so few registers that this many `blocks` fit on a multiprocessor.
 pub fn emit_for(program: &Program, architecture: Architecture, blocks: Option<u32>) -> String {
-    let in_step = threads_in_step(program, architecture);
-    let mut emitter = Emitter { program, in_step, text: String::new(), labels: 0 };
+    let (pace, registers) = (Pace::of(program, architecture), program.registers());
+    let sunk = prefetch::needs_a_sink(program, architecture).then_some(0);
+    let mut emitter = Emitter {
+        program,
+        pace,
+        registers,
+        sunk,
+        text: String::new(),
+        labels: 0,
+        multiples: Multiples::default(),
+    };
     emitter.header(architecture);
     if let Some(blocks) = blocks {
         emitter.line(format_args!(".minnctapersm {blocks}"));
@@ -34,21 +46,24 @@ pub fn emit_for(program: &Program, architecture: Architecture, blocks: Option<u3
     emitter.text
 }
 
-/// Whether any of these `statements` loads from `buffer`.
-fn reads(statements: &[Statement], buffer: BufferId) -> bool {
+/// Whether any of these `statements`, or of those within them, is `wanted`.
+fn any(statements: &[Statement], wanted: &impl Fn(&Statement) -> bool) -> bool {
     statements.iter().any(|statement| match statement {
-        Statement::Load(_, address) => address.buffer == buffer,
-        Statement::If(_, inner) | Statement::Loop(inner) => reads(inner, buffer),
-        _ => false,
+        Statement::If(_, inner) | Statement::Loop(inner) => any(inner, wanted),
+        _ => wanted(statement),
     })
 }
 
 struct Emitter<'a> {
     program: &'a Program,
-    /// The threads of a block, if they keep step.
-    in_step: Option<u32>,
+    pace: Pace,
+    /// The id whose register each one has.
+    registers: Vec<Id>,
+    /// The copies to the [sink](prefetch) in the open group, if the kernel has a sink.
+    sunk: Option<usize>,
     text: String,
     labels: usize,
+    multiples: Multiples,
 }
 
 /// Appends one instruction.
@@ -85,7 +100,7 @@ impl Emitter<'_> {
             Type::Flag => 'p',
             Type::Int => 'r',
         };
-        format!("%{bank}{}", id.0)
+        format!("%{bank}{}", self.registers[id.0 as usize].0)
     }
 
     fn label(&mut self) -> String {
@@ -105,13 +120,13 @@ impl Emitter<'_> {
         parameters.extend((0..program.constants).map(|i| format!(".{real} constant{i}")));
         let parameters = parameters.join(",\n    .param ");
         self.line(format_args!(".visible .entry {}(\n    .param {parameters}\n)", program.name));
-        self.line(format_args!(".maxntid {}, 1, 1", self.in_step.unwrap_or(BLOCK)));
+        self.line(format_args!(".maxntid {}, 1, 1", self.pace.threads()));
     }
 
-    /// The loop over items, around the body. Lane 0 takes the next item for its warp.
+    /// The loop over items, around the body.
     fn entry(&mut self) {
         let (program, real) = (self.program, self.type_name(Type::Real));
-        let ids = program.types.len();
+        let (ids, threads) = (program.types.len(), self.pace.threads());
         self.line("{");
         put!(self, ".reg .{real} %x<{ids}>, %real");
         put!(self, ".reg .pred %p<{ids}>, %flag");
@@ -122,19 +137,19 @@ impl Emitter<'_> {
         put!(self, "and.b32 %lane, %int, 31");
         put!(self, "shr.u32 %int, %int, 5");
         put!(self, "mov.u32 %slot, %ctaid.x");
-        put!(self, "mad.lo.u32 %slot, %slot, {}, %int", self.in_step.unwrap_or(BLOCK) / 32);
-        self.line("$NEXT:");
-        put!(self, "setp.eq.u32 %flag, %lane, 0");
-        put!(self, "ld.param.u64 %address, [next_item]");
-        put!(self, "mov.u32 %item, 0");
-        put!(self, "@%flag atom.global.add.u32 %item, [%address], 1");
-        put!(self, "shfl.sync.idx.b32 %item, %item, 0, 31, 0xffffffff");
+        put!(self, "mad.lo.u32 %slot, %slot, {}, %int", threads / 32);
+        self.declare_the_sink();
+        self.take_an_item();
         put!(self, "ld.param.u32 %int, [items]");
         put!(self, "setp.ge.u32 %flag, %item, %int");
         put!(self, "@%flag ret");
-        match self.in_step {
-            Some(_) => self.body_in_step(&program.body),
-            None => self.block(&program.body, ""),
+        match self.pace {
+            Pace::ByRounds(_) => self.body_in_step(&program.body),
+            Pace::ByItems => self.body_in_two_parts(&program.body),
+            Pace::Free => self.block(&program.body, ""),
+        }
+        if self.sunk.is_some() {
+            put!(self, "cp.async.wait_all");
         }
         put!(self, "bra $NEXT");
         self.line("}");
@@ -142,9 +157,14 @@ impl Emitter<'_> {
 
     /// `exit` is the label after the loop that this block is the body of.
     fn block(&mut self, statements: &[Statement], exit: &str) {
-        for statement in statements {
+        for (position, statement) in statements.iter().enumerate() {
             match statement {
-                Statement::Let(id, op) => self.instruction(*id, *op),
+                Statement::Let(id, op) => {
+                    self.multiples.note(*id, *op);
+                    self.instruction(*id, *op);
+                }
+                Statement::Assign(variable, value)
+                    if self.register(*variable) == self.register(*value) => {}
                 Statement::Assign(variable, value) => {
                     let holds = self.type_name(self.type_of(*variable));
                     put!(
@@ -154,24 +174,10 @@ impl Emitter<'_> {
                         self.register(*value)
                     );
                 }
-                Statement::Load(ids, address) => {
-                    let cache = match self.program.buffers[address.buffer.0] {
-                        Buffer { written: false, read_once: true, .. } => ".cs",
-                        Buffer { written: false, .. } => ".nc",
-                        Buffer { read_once: true, .. } => ".lu",
-                        _ => "",
-                    };
-                    let (suffix, registers, place) = self.access(address, ids);
-                    put!(self, "ld.global{cache}{suffix} {registers}, {place}");
-                }
-                Statement::Store(address, ids) => {
-                    let (suffix, registers, place) = self.access(address, ids);
-                    let cache = if reads(&self.program.body, address.buffer) { "" } else { ".cs" };
-                    put!(self, "st.global{cache}{suffix} {place}, {registers}");
-                }
-                Statement::Prefetch(address) => {
-                    let (_, _, place) = self.access(address, &[]);
-                    put!(self, "prefetch.global.L2 {place}");
+                Statement::Load(ids, address) => self.load(ids, address),
+                Statement::Store(address, ids) => self.store(address, ids),
+                Statement::Prefetch(address, cache) => {
+                    self.prefetch(address, *cache, statements.get(position + 1))
                 }
                 Statement::If(flag, inner) => {
                     let end = self.label();
@@ -188,22 +194,6 @@ impl Emitter<'_> {
                 }
                 Statement::While(flag) => put!(self, "@!{} bra {exit}", self.register(*flag)),
             }
-        }
-    }
-
-    /// Computes an address, and returns the suffix and the two operands of a load or a store.
-    fn access(&mut self, address: &Address, ids: &[Id]) -> (String, String, String) {
-        let buffer = self.program.buffers[address.buffer.0];
-        let size = if buffer.holds == Type::Real && self.program.double { 8 } else { 4 };
-        put!(self, "ld.param.u64 %address, [{}]", buffer.name);
-        put!(self, "mad.wide.u32 %address, {}, {size}, %address", self.register(address.index));
-        let place = format!("[%address+{}]", address.offset * size);
-
-        let holds = self.type_name(buffer.holds);
-        let registers: Vec<String> = ids.iter().map(|&id| self.register(id)).collect();
-        match ids.len() {
-            1 => (format!(".{holds}"), registers.concat(), place),
-            count => (format!(".v{count}.{holds}"), format!("{{{}}}", registers.join(", ")), place),
         }
     }
 }

@@ -12,7 +12,7 @@ use helixfit_core::batch::GROUP;
 
 use super::{Region, Workspace};
 use crate::graph::Program;
-use crate::ptx::{self, Architecture, BLOCK};
+use crate::ptx::{self, Architecture, BLOCK, Pace};
 use crate::{Card, CudaError};
 
 /// The registers of a multiprocessor, on every card since compute capability 5.
@@ -82,7 +82,7 @@ impl Kernel {
         blocks: Option<u32>,
     ) -> Result<Self, CudaError> {
         let architecture = Architecture::for_card(card.compute_capability());
-        let threads = ptx::threads_in_step(program, architecture).unwrap_or(BLOCK);
+        let threads = Pace::of(program, architecture).threads();
         Self::load(card, program, &ptx::emit_for(program, architecture, blocks), threads)
     }
 

@@ -218,6 +218,7 @@ fn the_kernel_on_a_card_equals_the_cpu() {
         println!("sample {number}, {profile}: the same bits");
     };
     // Each has a thread of its own, since it mostly waits for the driver to compile its kernels.
+    helixfit_engine::backend::compile_side_by_side();
     for (number, stage) in stages(5000).iter().enumerate() {
         std::thread::scope(|threads| {
             for profile in PROFILES {

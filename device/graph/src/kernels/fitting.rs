@@ -11,7 +11,7 @@ use helixfit_core::material::Slab;
 use helixfit_core::surface::Surface;
 
 use super::global::{Global, Size, buffer};
-use crate::{Id, Int, Op, Tracer};
+use crate::{Cache, Id, Int, Op, Tracer};
 
 pub(super) struct Fitting<'t, F: Float> {
     memory: Global<'t, F>,
@@ -100,7 +100,8 @@ impl<'t, F: Float> Port<Tracer<'t, F>> for Fitting<'t, F> {
         (self.look_up(self.if_routed(stop.surface)), stop.path)
     }
 
-    /// Each stop is loaded a row early. So its surface waits for memory once, and not twice.
+    /// Each stop is read a row early too, and its reading is sent for. It is then in the cache, which
+    /// spares the registers that would else hold it.
     fn walk<R: Record<Tracer<'t, F>>>(
         &self,
         span: Span,
@@ -120,18 +121,30 @@ impl<'t, F: Float> Port<Tracer<'t, F>> for Fitting<'t, F> {
                 memory.minus(memory.plus(from, to), memory.plus(count, t.int(1)))
             }
         };
-        let stop_at = |count: Int| -> Stop<_> {
-            let row = t.op(Op::IntMin(row_at(count).0, memory.size(Size::Capacity).0));
-            memory.read(Array::Stops, Int(row))
-        };
-        (*state, _) = t.fold(from..to, (*state, stop_at(from)), |count, (mut state, stop)| {
-            let following = memory.plus(count, t.int(1));
-            let next = stop_at(following);
+        let place =
+            |count: Int| Int(t.op(Op::IntMin(row_at(count).0, memory.size(Size::Capacity).0)));
+        *state = t.fold(from..to, *state, |count, mut state| {
+            let [following, after] = [1, 2].map(|rows| memory.plus(count, t.int(rows)));
+            let [stop, next]: [Stop<_>; 2] =
+                [count, following].map(|it| memory.read(Array::Stops, place(it)));
+            memory.send_for(
+                Array::Stops,
+                memory.own_row(Array::Stops, place(after), 1),
+                0..1,
+                Cache::Far,
+            );
+            memory.send_for(
+                Array::Readings,
+                memory.plus(memory.first, memory.whole(next.reading - 1.0)),
+                0..1,
+                Cache::Far,
+            );
             if span == Span::Back {
-                t.prefetch(buffer(Array::Trail), self.trail_at(row_at(following), TRAIL_WIDTH));
+                let next = self.trail_at(row_at(following), TRAIL_WIDTH);
+                t.prefetch(buffer(Array::Trail), next, 0, Cache::Far);
             }
             body(Row { number: row_at(count), stop }, &mut state);
-            (state, next)
+            state
         });
     }
 

@@ -5,7 +5,7 @@ use helixfit_core::batch::{self, Array, Entry, GROUP, Stage, give, take};
 use helixfit_core::field::Nodes;
 use helixfit_core::itinerary::{Detail, Itinerary, Scope};
 
-use crate::{Buffer, BufferId, Id, Int, Op, Tracer, Type};
+use crate::{Buffer, BufferId, Cache, Id, Int, Op, Tracer, Type};
 
 /// The integers that a kernel is launched with.
 #[derive(Clone, Copy)]
@@ -38,10 +38,7 @@ impl<'t, F: Float> Global<'t, F> {
     pub fn new(t: Tracer<'t, F>, stage: Stage, scope: Scope) -> Self {
         for array in Array::ALL {
             let holds = if array == Array::Entries { Type::Int } else { Type::Real };
-            let read_once = match array {
-                Array::Readings | Array::Sensors | Array::Seeds => stage == Stage::Route,
-                _ => array == Array::Trail,
-            };
+            let read_once = array == Array::Trail;
             let written = stage.writes(array);
             t.buffer(Buffer { name: array.name(), holds, written, read_once });
         }
@@ -95,13 +92,26 @@ impl<'t, F: Float> Global<'t, F> {
         take(t, |field| ids[field])
     }
 
+    /// Hints that these `rows` of `array` will soon be read, counted from `start`.
+    pub fn send_for(
+        &self,
+        array: Array,
+        start: Int,
+        rows: impl Iterator<Item = usize>,
+        cache: Cache,
+    ) {
+        let start = self.t.index(start, 4, self.t.int(0));
+        rows.for_each(|row| self.t.prefetch(buffer(array), start, 4 * row, cache));
+    }
+
     /// The first row of the record at `position` in this thread's part of `array`.
     pub fn own_row(&self, array: Array, position: Int, rows: usize) -> Int {
-        let (t, spare) = (self.t, |size| self.plus(self.size(size), self.t.int(1)));
+        let (t, more) = (self.t, |size, rows| self.plus(self.size(size), self.t.int(rows)));
         let (owner, records) = match array {
-            Array::Hits | Array::Headings => (Op::Slot, spare(Size::Hits)),
-            Array::Crossings => (Op::Slot, spare(Size::Capacity)),
-            Array::Stops | Array::States => (Op::Item, spare(Size::Capacity)),
+            Array::Hits => (Op::Slot, more(Size::Hits, 2)),
+            Array::Headings => (Op::Slot, more(Size::Hits, 1)),
+            Array::Stops => (Op::Item, more(Size::Capacity, 2)),
+            Array::States => (Op::Item, more(Size::Capacity, 1)),
             Array::Itineraries => {
                 let row = t.index(position, rows, t.int(0));
                 let row = t.index(Int(t.op(Op::Item)), batch::rows::<Itinerary<Portable>>(), row);

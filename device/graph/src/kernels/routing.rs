@@ -1,14 +1,18 @@
 //! The card's global memory as routing's [`Port`].
 
 use helixfit_core::algebra::{Algebra, Float, Mask, Real, Record};
-use helixfit_core::batch::Array;
+use helixfit_core::batch::{Array, GROUP, Tables};
 use helixfit_core::itinerary::{
     Constants, Detail, Marks, PLACE_OF_MARKS, Reading, Scope, Seed, Summary, Traits,
 };
 use helixfit_core::route::{List, Port, Request};
 
 use super::global::{Global, Size, buffer};
-use crate::{Int, Op, Tracer};
+use crate::executed::{LINE, SECTOR};
+use crate::{Cache, Int, Op, Tracer};
+
+/// Few tracks have more.
+const USUAL_HITS: usize = 24;
 
 impl<'t, F: Float> Global<'t, F> {
     /// Where the measurement of this `number` is in the batch.
@@ -18,12 +22,23 @@ impl<'t, F: Float> Global<'t, F> {
         self.plus(self.first, self.whole_up_to(number, self.minus(self.hits, any)))
     }
 
+    fn geometry_row(&self, address: Real<Tracer<'t, F>>) -> Int {
+        self.whole_up_to(address, self.size(Size::LastAddress))
+    }
+
+    /// Sends for the start of the track's measurements and for its seed, which nothing has read yet.
+    pub fn send_for_the_track(&self) {
+        let step = LINE / size_of::<[F; 4]>();
+        self.send_for(Array::Readings, self.first, (0..USUAL_HITS).step_by(step), Cache::Far);
+        self.send_for(Array::Seeds, self.seed, 0..1, Cache::Far);
+        self.t.prefetch(buffer(Array::Sensors), self.first, USUAL_HITS / 2, Cache::Far);
+    }
+
     /// A list's array, and a `row` of it or else its spare one.
     fn place_in(&self, list: List, row: Real<Tracer<'t, F>>) -> (Array, Int) {
         let (array, spare) = match list {
             List::Hits => (Array::Hits, Size::Hits),
             List::Headings => (Array::Headings, Size::Hits),
-            List::Crossings => (Array::Crossings, Size::Capacity),
             List::Stops => (Array::Stops, Size::Capacity),
         };
         (array, self.whole_up_to(row, self.size(spare)))
@@ -68,11 +83,26 @@ impl<'t, F: Float> Port<Tracer<'t, F>> for Global<'t, F> {
     }
 
     fn fetch<R: Record<Tracer<'t, F>>>(&self, address: Real<Tracer<'t, F>>) -> R {
-        self.load(Array::Geometry, self.whole_up_to(address, self.size(Size::LastAddress)), 1)
+        self.load(Array::Geometry, self.geometry_row(address), 1)
     }
 
+    /// A card would take longer over the hint than it gains by it.
+    fn expect_surface(&self, _: Real<Tracer<'t, F>>) {}
+
+    /// The table's padding has room for five nodes, and few cells have more.
+    fn expect_nodes(&self, root: Real<Tracer<'t, F>>) {
+        let step = (SECTOR / size_of::<[F; 4]>()).max(1);
+        let rows = (0..Tables::<F>::PADDING).step_by(step);
+        self.send_for(Array::Geometry, self.geometry_row(root), rows, Cache::Near);
+    }
+
+    /// The hits and the crossings are mostly read in order, and have left the cache by then.
     fn get<R: Record<Tracer<'t, F>>>(&self, list: List, row: Real<Tracer<'t, F>>) -> R {
-        let (array, position) = self.place_in(list, row);
+        let ((array, position), rows) = (self.place_in(list, row), R::WIDTH.div_ceil(4));
+        if list != List::Headings {
+            let next = (rows..2 * rows).map(|row| row * GROUP);
+            self.send_for(array, self.own_row(array, position, rows), next, Cache::Near);
+        }
         self.read(array, position)
     }
 

@@ -59,7 +59,10 @@ fn trace(
             }
             let (math, memory) = (Math { algebra: t, profile }, Global::new(t, stage, scope));
             match stage {
-                Stage::Route => helixfit_core::route::route(math, plan, &memory),
+                Stage::Route => {
+                    memory.send_for_the_track();
+                    helixfit_core::route::route(math, plan, &memory);
+                }
                 Stage::Fit => {
                     let port = Fitting::new(memory, scratch_width(profile.filter, plan));
                     helixfit_core::fit::fit(math, plan, &port);

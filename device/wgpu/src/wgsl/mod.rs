@@ -183,7 +183,7 @@ impl Printer<'_> {
                         put!(self, depth, "{line}");
                     }
                 }
-                Statement::Prefetch(_) => {}
+                Statement::Prefetch(..) => {}
                 Statement::If(flag, inner) => {
                     self.nest(&format!("if {}", name(*flag)), inner, depth)
                 }

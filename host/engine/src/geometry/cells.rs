@@ -155,6 +155,8 @@ type Leaf = (Cuboid, u32);
 
 /// Puts a tree over `leaves` into `table`, and returns its address, or 0 if there are none.
 fn tree(table: &mut Table, leaves: &mut [Leaf]) -> usize {
+    // A card then finds each node in one sector of its memory.
+    table.0.resize(table.end().next_multiple_of(NODE_ROWS), [0.0; 4]);
     let (root, mut nodes) = (table.end(), Vec::new());
     grow(&mut nodes, leaves);
     for &(cuboid, surface, next) in &nodes {
