@@ -16,12 +16,18 @@ use crate::{Error, Interrupt};
 /// A timed run goes over its tracks again until it has lasted this long.
 const SHORTEST_RUN: Duration = Duration::from_millis(20);
 
+/// At the start of a whole fit the card waits while all streams sort, so that takes a longer run.
+const SHORTEST_WITH_SORTING: Duration = Duration::from_millis(120);
+
 /// A smaller sample is copied until each of a CPU's threads has this many tracks. Otherwise their
 /// vectors would be half empty.
 const FULL_THREAD: usize = 8 * GROUP;
 
-/// A card gets this many streams, so that it has work while one of them waits for the host.
-const STREAMS: usize = 16;
+/// At most so many threads keep a card at work.
+const FEEDERS: usize = 16;
+
+/// Each has this many streams, so that the card works on one while the thread sorts for another.
+const STREAMS_OF_A_THREAD: usize = 2;
 
 /// A smaller sample is copied until each stream has this many measurements. Otherwise its time would
 /// be that of one warp on a nearly idle card.
@@ -30,8 +36,8 @@ const FULL_STREAM: usize = 1_200_000;
 /// So many of its tracks in a row are sorted together.
 pub(super) const STREAM_WINDOW: usize = 16_384;
 
-/// A stream goes over its tracks so many times before it waits for the others.
-const LAPS_OF_A_STREAM: u32 = 8;
+/// A stream goes over its tracks at least so many times before it waits for the others.
+const LAPS_OF_A_STREAM: u32 = 4;
 
 /// What is timed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,7 +95,7 @@ fn cpu_load(tracks: usize, threads: usize) -> [usize; 3] {
 /// A batch in a backend's memory.
 type Loaded<'p, F> = (Box<dyn Session<F> + 'p>, Workspace<F>);
 
-/// One thread's part of a timed run, with the tracks and the steps that it has.
+/// One stream's part of a timed run, with the tracks and the steps that it has.
 type Share<'p, F> = (Vec<Loaded<'p, F>>, [usize; 2]);
 
 impl<F: Float> Pipeline<F> {
@@ -101,11 +107,13 @@ impl<F: Float> Pipeline<F> {
     ) -> Result<Timing, Error> {
         let (count, threads) = (tracks.len(), rayon::current_num_threads());
         // Whole copies follow each other, and no window that is sorted holds a track twice.
-        let ([count, copies, size], window, mut laps) = if self.processor.traits().is_card {
+        let is_card = self.processor.traits().is_card;
+        let ([count, copies, size], window, mut laps) = if is_card {
             let longest = tracks.iter().map(|track| track.readings().len()).max().unwrap_or(0);
             let attempt = Attempt::first(self.setup.plan(), self.setup.scope, longest);
             let room = self.processor.room(&attempt)?;
-            let load = card_load([count, tracks.readings().len()], STREAMS.min(threads), room);
+            let streams = FEEDERS.min(threads) * STREAMS_OF_A_THREAD;
+            let load = card_load([count, tracks.readings().len()], streams, room);
             (load, STREAM_WINDOW.min(load[0]), LAPS_OF_A_STREAM)
         } else {
             (cpu_load(count, threads), CPU_BATCH.min(count), 1)
@@ -119,17 +127,18 @@ impl<F: Float> Pipeline<F> {
         let [tracks, steps] =
             [0, 1].map(|i| shares.iter().map(|share| share.1[i]).sum::<usize>() / copies);
 
+        let (sorts, together) =
+            (is_card && extent == Extent::Whole, if is_card { STREAMS_OF_A_THREAD } else { 1 });
+        let shortest = if sorts { SHORTEST_WITH_SORTING } else { SHORTEST_RUN };
         let mut run = || {
             let (start, mut rounds) = (Instant::now(), 0);
-            while rounds == 0 || start.elapsed() < SHORTEST_RUN {
-                shares.par_iter_mut().with_max_len(1).try_for_each(|share| {
-                    (0..laps).try_for_each(|_| self.once(extent, &mut share.0, window))
-                })?;
+            while rounds == 0 || start.elapsed() < shortest {
+                let own = shares.par_chunks_mut(together).with_max_len(1);
+                own.try_for_each(|own| self.go_round(extent, own, laps, window))?;
                 rounds += laps;
                 // To wake the threads and wait for the last must not count for much.
-                if start.elapsed() < SHORTEST_RUN / 2 {
-                    laps *= 2;
-                }
+                let needed = 1.1 * shortest.div_duration_f64(start.elapsed() / rounds);
+                laps = laps.max((needed as u32).min(4 * laps));
             }
             Ok(start.elapsed() / rounds / copies as u32)
         };
@@ -182,20 +191,35 @@ impl<F: Float> Pipeline<F> {
         Ok((routed.collect::<Result<_, Error>>()?, counts))
     }
 
-    fn once(&self, extent: Extent, loaded: &mut [Loaded<F>], window: usize) -> Result<(), Error> {
-        Interrupt::check()?;
-        for (session, workspace) in &mut *loaded {
-            match extent {
-                Extent::Filter => self.run(Stage::Fit, &mut **session, workspace)?,
-                Extent::Whole => {
-                    self.begin(&mut **session, workspace, window)?;
-                    while self.advance(&mut **session, workspace, &[Array::Summaries], |_| {})? {}
+    /// Fits each of the `shares` so many times. It waits for one only after it has started the others.
+    fn go_round(
+        &self,
+        extent: Extent,
+        shares: &mut [Share<F>],
+        laps: u32,
+        window: usize,
+    ) -> Result<(), Error> {
+        for lap in 0..=laps {
+            Interrupt::check()?;
+            for (session, workspace) in shares.iter_mut().flat_map(|share| &mut share.0) {
+                let session = &mut **session;
+                match extent {
+                    _ if lap == 0 => {}
+                    Extent::Filter => {
+                        session.fetch(&[], &workspace.progress.attempt, &mut workspace.lists)?
+                    }
+                    Extent::Whole => {
+                        while self.advance(session, workspace, &[Array::Summaries], |_| {})? {}
+                    }
+                }
+                match extent {
+                    _ if lap == laps => {}
+                    Extent::Filter => self.run(Stage::Fit, session, workspace)?,
+                    Extent::Whole => self.begin(session, workspace, window)?,
                 }
             }
         }
-        loaded.iter_mut().try_for_each(|(session, Workspace { progress, lists, .. })| {
-            session.fetch(&[], &progress.attempt, lists)
-        })
+        Ok(())
     }
 }
 
