@@ -28,6 +28,7 @@ fn real(x: f64) -> Real<Portable> {
 }
 
 /// A vector as the core's `f64` algebra holds it.
+#[inline]
 pub fn to_core(v: &Vector3<f64>) -> linear::Vector3<Portable> {
     linear::Vector3 { x: real(v.x), y: real(v.y), z: real(v.z) }
 }
@@ -37,6 +38,7 @@ pub(crate) fn from_core(v: linear::Vector3<Portable>) -> Vector3<f64> {
 }
 
 /// Bound parameters as the core's `f64` algebra holds them.
+#[inline]
 pub fn parameters_to_core(x: &Vector5<f64>) -> linear::Vector5<Portable> {
     x.data.0[0].map(real).into()
 }

@@ -36,14 +36,14 @@ fn decorrelated(reading: &Reading, covariance: f64) -> Option<[f64; 2]> {
 }
 
 impl Setup {
-    /// Gives `entry` the details of `track`, if it has any that count.
+    /// `entry` with the details of `track`, if it has any that count.
     #[inline(never)]
     pub(super) fn describe<F: Float>(
         &self,
         track: TrackRef,
-        entry: &mut Entry,
+        mut entry: Entry,
         batch: &mut Batch<F>,
-    ) -> Result<(), Status> {
+    ) -> Result<Entry, Status> {
         let (options, epoch) = (&self.options, epoch(track));
         let counted = |time: Option<Coordinate>| time.filter(|_| options.time);
         let is_timed = track.details().any(|detail| counted(detail.time).is_some());
@@ -51,7 +51,7 @@ impl Setup {
         let particle = track.hypothesis().unwrap_or(options.assumed());
         let is_correlated = track.details().any(|detail| detail.covariance != 0.0);
         if particle == options.assumed() && !is_timed && seed_time.is_none() && !is_correlated {
-            return Ok(());
+            return Ok(entry);
         }
 
         let detail = |(reading, Detail { covariance, time, .. }): (&Reading, Detail)| {
@@ -71,8 +71,8 @@ impl Setup {
             particle: (particle.is_sound().then(|| particle.to_core(options.bremsstrahlung)))
                 .ok_or(Status::BadParticle)?,
         };
-        batch.describe(entry, &traits, details.flatten());
-        Ok(())
+        batch.describe(&mut entry, &traits, details.flatten());
+        Ok(entry)
     }
 }
 

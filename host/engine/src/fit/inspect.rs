@@ -6,7 +6,7 @@ use helixfit_core::profile::Profile;
 use helixfit_cpu::{Precision, Simd};
 use helixfit_model::tracks::Tracks;
 
-use super::queue::{Queue, Queued};
+use super::queue::Queue;
 use super::timing::STREAM_WINDOW;
 use super::{Options, Setup, unpack};
 use crate::Error;
@@ -35,8 +35,8 @@ impl<F: Float> Packed<F> {
         let (setup, mut batch) = (Setup::new(tracks.detector(), options)?, Batch::default());
         let (mut queue, mut attempt) = (Queue::default(), Attempt::default());
         for (track, row) in tracks.iter().zip(0..) {
-            if let Ok(entry) = setup.pack(track, &mut batch) {
-                queue.push(Queued { likeness: setup.likeness(track.readings()), entry, row });
+            if let Ok(queued) = setup.pack(track, row, &mut batch) {
+                queue.push(queued);
             }
         }
         queue.start(&setup, window, &mut attempt);

@@ -1,7 +1,7 @@
 //! From columns to a kernel's format. Tracks that no kernel could fit are refused here.
 
 use helixfit_core::algebra::{Float, Portable, Record};
-use helixfit_core::batch::{Batch, Entry};
+use helixfit_core::batch::Batch;
 use helixfit_core::geometry::PERIGEE;
 use helixfit_core::itinerary::{self, MAX_STEPS, Status};
 use helixfit_model::event::{Seed, SeedSurface};
@@ -11,6 +11,7 @@ use nalgebra::Vector3;
 use prefetch_index::prefetch_index;
 
 use super::Setup;
+use super::queue::Queued;
 use crate::geometry::Geometry;
 
 /// Values and variances stay within this factor of 1, so that single precision holds their squares.
@@ -29,69 +30,87 @@ pub(super) fn is_usable_variance(variance: f64) -> bool {
 /// How many tracks early the memory of each is sent for.
 pub(super) const AHEAD: usize = 6;
 
+/// So many of its readings are. A fixed number needs no loop.
+const USUAL_HITS: usize = 16;
+
 /// Starts to bring the readings of the track in `row` into the cache, if there is one.
 #[inline]
 pub(super) fn send_for(tracks: &Tracks, row: usize) {
-    if let Some(&[start, end]) = tracks.offsets().get(row..row + 2) {
-        (start..end).for_each(|reading| prefetch_index(tracks.readings(), reading));
+    if let Some(&start) = tracks.offsets().get(row) {
+        (start..start + USUAL_HITS).for_each(|reading| prefetch_index(tracks.readings(), reading));
+    }
+}
+
+#[inline(always)]
+fn numbers(&Reading { values, variances, .. }: &Reading) -> [f64; 4] {
+    [values[0], values[1], variances[0], variances[1]]
+}
+
+/// How many coordinates were measured, if a kernel can take them all.
+#[inline(always)]
+fn coordinates(reading @ &Reading { measured, values, variances, .. }: &Reading) -> Option<usize> {
+    // A sound pixel is told by a few vector instructions.
+    const LEAST: [f64; 4] = [(-RANGE).next_up(), (-RANGE).next_up(), 1.0 / RANGE, 1.0 / RANGE];
+    let within =
+        numbers(reading).into_iter().zip(LEAST).map(|(x, least)| (least <= x) & (x < RANGE));
+    if within.fold(true, |all, one| all & one) && measured == [true; 2] {
+        return Some(2);
+    }
+    let usable = |k: usize| is_usable_value(values[k]) && is_usable_variance(variances[k]);
+    match measured {
+        [true, false] => usable(0).then_some(1),
+        [false, true] => usable(1).then_some(1),
+        _ => None,
     }
 }
 
 impl Setup {
-    /// Adds `track` to `batch`, or says why it cannot be fitted.
-    #[inline]
+    /// Adds `track` to `batch` as this `row`, or says why it cannot be fitted.
+    #[inline(always)]
     pub(super) fn pack<F: Float>(
         &self,
         track: TrackRef,
+        row: u32,
         batch: &mut Batch<F>,
-    ) -> Result<Entry, Status> {
-        self.check(track.readings())?;
+    ) -> Result<Queued, Status> {
+        let likeness = self.check(track.readings())?;
         let seed = track.seed().map(|seed| self.prior(&seed)).transpose()?;
-        let measurements = track.readings().iter().map(|reading| {
-            let ([loc0, loc1], [variance0, variance1]) = (reading.values, reading.variances);
-            (Geometry::address(reading.surface as usize), [loc0, loc1, variance0, variance1])
-        });
+        let measurements = track.readings().iter();
+        let measurements =
+            measurements.map(|it| (Geometry::address(it.surface as usize), numbers(it)));
         let mut entry = batch.push(measurements, seed.as_ref(), track.is_ordered());
         if !track.is_plain() {
-            self.describe(track, &mut entry, batch)?;
+            entry = self.describe(track, entry, batch)?;
         }
-        Ok(entry)
+        Ok(Queued { likeness, entry, row })
     }
 
-    /// A number that is close for tracks which are likely to cross the same layers. Lanes
-    /// that hold such tracks mostly agree on what to do.
-    #[inline]
-    pub(super) fn likeness(&self, readings: &[Reading]) -> u32 {
-        let layers = readings.iter().map(|reading| self.geometry.layer(reading.surface as usize));
-        let (outermost, sum) = layers
-            .fold((0, 0_u32), |(most, sum), layer| (layer.max(most), sum.wrapping_add(layer)));
-        (outermost << 22) | ((readings.len() as u32 % (1 << 8)) << 14) | (sum % (1 << 14))
-    }
-
-    #[inline]
-    fn check(&self, readings: &[Reading]) -> Result<(), Status> {
-        let surfaces = self.geometry.detector().surfaces().len();
-        let (mut coordinates, mut sound) = (0, true);
-        for Reading { surface, measured, values, variances, .. } in readings {
-            let usable = |k: usize| {
-                !measured[k] | (is_usable_value(values[k]) & is_usable_variance(variances[k]))
-            };
-            sound &= usable(0)
-                & usable(1)
-                & (measured[0] | measured[1])
-                & ((*surface as usize) < surfaces);
-            coordinates += usize::from(measured[0]) + usize::from(measured[1]);
+    /// The [likeness](Queued::likeness) of a track with these `readings`, if they can be fitted.
+    #[inline(never)]
+    fn check(&self, readings: &[Reading]) -> Result<u32, Status> {
+        if readings.len() > MAX_STEPS {
+            return Err(Status::TooManySteps);
         }
-        match readings.len() {
-            count if count > MAX_STEPS => Err(Status::TooManySteps),
-            count if count < 3 || coordinates < self.fitted_parameters => {
-                Err(Status::TooFewMeasurements)
+        let (mut measured, mut outermost, mut layers, mut sound) = (0, 0, 0, true);
+        for reading in readings {
+            if let (Some(layer), Some(count)) =
+                (self.geometry.layer(reading.surface as usize), coordinates(reading))
+            {
+                (measured, outermost, layers) =
+                    (measured + count, layer.max(outermost), layers + layer);
+            } else {
+                measured += reading.measured.iter().filter(|&&it| it).count();
+                sound = false;
             }
-            _ => sound.then_some(()).ok_or(Status::BadMeasurement),
         }
+        if readings.len() < 3 || measured < self.fitted_parameters {
+            return Err(Status::TooFewMeasurements);
+        }
+        let likeness = (outermost << 16) | ((readings.len() as u32 % 256) << 8) | (layers % 256);
+        sound.then_some(likeness).ok_or(Status::BadMeasurement)
     }
 
-    #[inline]
+    #[inline(always)]
     fn prior(&self, seed: &Seed) -> Result<itinerary::Seed<Portable>, Status> {
         let (surface, origin) = match seed.surface {
             SeedSurface::Perigee(centre) => (PERIGEE as u32, centre),

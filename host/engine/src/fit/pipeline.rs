@@ -12,7 +12,7 @@ use helixfit_model::tracks::Tracks;
 
 use super::batches::{Call, Order};
 use super::pack::{AHEAD, send_for};
-use super::queue::{Queue, Queued};
+use super::queue::Queue;
 use super::timing::{Extent, Timing};
 use super::{Setup, unpack};
 use crate::Error;
@@ -91,15 +91,12 @@ impl<F: Float> Pipeline<F> {
         for (row, number) in rows.enumerate() {
             let track = tracks.get(number);
             send_for(tracks, number + AHEAD);
-            match setup.pack(track, batch) {
-                Ok(entry) => {
-                    let likeness = setup.likeness(track.readings());
-                    queue.push(Queued { likeness, entry, row: row as u32 });
-                }
+            match setup.pack(track, row as u32, batch) {
+                Ok(queued) => queue.push(queued),
                 Err(status) => refuse(row, status),
             }
             if self.router.is_some() {
-                let _refused_above = setup.pack(track, &mut exact.0);
+                let _refused_above = setup.pack(track, row as u32, &mut exact.0);
             }
         }
     }

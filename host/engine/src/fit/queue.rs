@@ -7,13 +7,11 @@ use helixfit_core::fit::Scope;
 
 use super::Setup;
 
-/// The bits of a sorting key that hold a track's place in its window.
-const PLACE_BITS: u32 = 16;
-
 /// A packed track.
 #[derive(Clone, Copy)]
 pub(super) struct Queued {
-    /// See [`super::Setup::likeness`].
+    /// A number that is close for tracks which are likely to cross the same layers. Lanes that hold
+    /// such tracks mostly agree on what to do.
     pub likeness: u32,
     pub entry: Entry,
     /// Counted from the first of the batch.
@@ -34,7 +32,8 @@ pub(super) struct Queue {
     taken: Range<usize>,
     /// Those that wait for the next round.
     deferred: Vec<u32>,
-    keys: Vec<u64>,
+    /// The likeness and the place of each track that is being sorted.
+    keys: Vec<(u32, u32)>,
 }
 
 impl Queue {
@@ -53,18 +52,15 @@ impl Queue {
     /// Puts every track into a first round, and makes `attempt` that round's. Like
     /// tracks come side by side within each `window` of so many.
     pub fn start(&mut self, setup: &Setup, window: usize, attempt: &mut Attempt) {
-        let window = window.clamp(1, 1 << PLACE_BITS);
+        let window = window.clamp(1, self.tracks.len().max(1));
         self.round.clear();
         self.deferred.clear();
         self.taken = 0..0;
         for (tracks, first) in self.tracks.chunks(window).zip((0..).step_by(window)) {
-            let key =
-                |(track, place): (&Queued, u64)| (u64::from(track.likeness) << PLACE_BITS) | place;
             self.keys.clear();
-            self.keys.extend(tracks.iter().zip(0..).map(key));
-            self.keys.sort_unstable();
-            let place = |key: &u64| (first + key % (1 << PLACE_BITS)) as u32;
-            self.round.extend(self.keys.iter().map(place));
+            self.keys.extend(tracks.iter().map(|track| track.likeness).zip(first..));
+            radsort::sort_by_key(&mut self.keys, |&(likeness, _)| likeness);
+            self.round.extend(self.keys.iter().map(|&(_, place)| place));
         }
         let entries = std::mem::take(&mut attempt.entries);
         let scope = Scope { details: self.details || setup.scope.details, ..setup.scope };

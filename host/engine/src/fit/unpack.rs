@@ -20,6 +20,21 @@ pub(super) fn status<F: Float>(lists: &Lists<F>, lane: usize) -> Option<Status> 
     (code != DEFERRED).then(|| Status::ALL[code as usize])
 }
 
+/// Starts to bring a `row` of the wider columns into the cache.
+#[inline(always)]
+fn send_for(fits: &FitsMut, row: usize) {
+    prefetch_index(&fits.perigee, row);
+    prefetch_index(&fits.states, row);
+    prefetch_index(&fits.times, row);
+    if let (Some(covariance), Some(first)) = (fits.covariance.get(row), fits.first.get(row)) {
+        prefetch_index(covariance, 0);
+        prefetch_index(covariance, 8);
+        prefetch_index(first.parameters.as_slice(), 0);
+        prefetch_index(first.variances.as_slice(), 0);
+    }
+}
+
+#[inline(always)]
 fn state([parameters, variances]: &[Vector5<Portable>; 2]) -> State {
     State {
         parameters: parameters_from_core(parameters),
@@ -38,11 +53,7 @@ impl Setup {
         fits: &mut FitsMut,
         row: usize,
     ) {
-        prefetch_index(&fits.perigee, row + AHEAD);
-        prefetch_index(&fits.first, row + AHEAD);
-        for half in [0, 8] {
-            prefetch_index(fits.covariance.as_flattened(), (row + AHEAD) * 15 + half);
-        }
+        send_for(fits, row + AHEAD);
         let summary: Summary<_> = lists.record(Array::Summaries, lane, 0);
         let outcome: Outcome<_> = lists.record(Array::Outcomes, lane, 0);
         let unless_missing = if outcome.has_perigee.value() > 0.0 { 1.0 } else { f64::NAN };

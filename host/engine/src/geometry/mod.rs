@@ -101,6 +101,7 @@ impl Geometry {
         let listed = surfaces.iter().enumerate().filter(|(_, surface)| matters(surface));
         let shells = Shells::new(
             &mut table,
+            surfaces.len(),
             listed.map(|(position, surface)| (Self::address(position), surface)),
         );
 
@@ -138,10 +139,11 @@ impl Geometry {
         &self.detector
     }
 
-    /// A number that the surface at this position shares with the others of its shell.
+    /// A number that the surface at this position shares with the others of its shell, if the
+    /// detector has one there.
     #[inline]
-    pub fn layer(&self, position: usize) -> u32 {
-        self.shells.layers.get(position).copied().unwrap_or(0)
+    pub fn layer(&self, position: usize) -> Option<u32> {
+        self.shells.layers.get(position).copied().map(u32::from)
     }
 
     /// What a kernel of the format `F` is given with these `options`.

@@ -23,12 +23,16 @@ pub(super) struct Shells {
     /// The address of the thick shell, or 0.
     pub thick: usize,
     /// For each surface of the detector, a number for its shell.
-    pub layers: Vec<u32>,
+    pub layers: Vec<u16>,
 }
 
 impl Shells {
-    /// Puts shells for these surfaces, each with its address, into `table`.
-    pub fn new<'s>(table: &mut Table, surfaces: impl Iterator<Item = (u32, &'s Surface)>) -> Self {
+    /// Puts shells for these surfaces, each with its address, into `table`. The detector has `count` in all.
+    pub fn new<'s>(
+        table: &mut Table,
+        count: usize,
+        surfaces: impl Iterator<Item = (u32, &'s Surface)>,
+    ) -> Self {
         let (mut thin, mut thick) = ([Vec::new(), Vec::new()], Layer::new(Kind::Thick));
         for region in surfaces.map(|(address, surface)| Region::new(address, surface)) {
             let [radial, axial] = Kind::Barrel.ranges(&region).map(length);
@@ -41,11 +45,10 @@ impl Shells {
         let stacks =
             [stack(Kind::Barrel, barrels, &mut thick), stack(Kind::Endcap, endcaps, &mut thick)];
 
-        let mut layers = Vec::new();
-        for (number, shell) in (1..).zip(stacks.iter().flatten()) {
+        let mut layers = vec![0; count];
+        for (number, shell) in (1..=u16::MAX).cycle().zip(stacks.iter().flatten()) {
             for region in shell.iter().flatten().flat_map(|layer| &layer.members) {
                 let position = (region.address - Geometry::address(0)) as usize / SURFACE_ROWS;
-                layers.resize(layers.len().max(position + 1), 0);
                 layers[position] = number;
             }
         }
