@@ -131,7 +131,7 @@ impl<F: Float> Pipeline<F> {
         let Workspace { progress: Progress { queue, .. }, lists, .. } = workspace;
         // The fits are far larger than the lists, so it is they that are gone through in order.
         let mut lanes = vec![0; rows.len()];
-        queue.lanes().zip(1_u32..).for_each(|(track, lane)| lanes[track.row as usize] = lane);
+        queue.lanes().zip(1_u32..).for_each(|(row, lane)| lanes[row as usize] = lane);
         for (row, lane) in lanes.into_iter().enumerate() {
             let Some(lane) = (lane as usize).checked_sub(1) else { continue };
             let track = call.tracks.get(rows.start + row);

@@ -8,7 +8,7 @@ use helixfit_model::tracks::Tracks;
 
 use super::queue::Queue;
 use super::timing::STREAM_WINDOW;
-use super::{Options, Setup, unpack};
+use super::{Options, Setup};
 use crate::Error;
 
 /// Some tracks in the format `F`, with the first attempt at them.
@@ -60,7 +60,7 @@ impl<F: Precision> Packed<F> {
             let work = Work { attempt: &attempt, ..self.work() };
             Stage::ALL.into_iter().for_each(|stage| F::run(unit, profile, stage, work, &mut lists));
             all.push(attempt.clone());
-            queue.defer(|lane| unpack::status(&lists, lane).is_none());
+            queue.defer(&lists);
             if !queue.go_on(&mut attempt) {
                 return Ok(all);
             }

@@ -10,11 +10,11 @@ use helixfit_core::profile::{Profile, RouteKind};
 use helixfit_cpu::Simd;
 use helixfit_model::tracks::Tracks;
 
+use super::Setup;
 use super::batches::{Call, Order};
 use super::pack::{AHEAD, send_for};
 use super::queue::Queue;
 use super::timing::{Extent, Timing};
-use super::{Setup, unpack};
 use crate::Error;
 use crate::backend::{Processor, Session, Traits, cpu};
 
@@ -178,7 +178,7 @@ impl<F: Float> Pipeline<F> {
         session.fetch(arrays, &workspace.progress.attempt, &mut workspace.lists)?;
         deliver(workspace);
         let Workspace { progress: Progress { queue, attempt }, lists, .. } = workspace;
-        queue.defer(|lane| unpack::status(lists, lane).is_none());
+        queue.defer(lists);
         let goes_on = queue.go_on(attempt);
         if goes_on {
             self.start_attempt(session, workspace)?;

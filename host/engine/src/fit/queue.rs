@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use helixfit_core::batch::{Attempt, Entry};
+use helixfit_core::algebra::Float;
+use helixfit_core::batch::{Array, Attempt, Entry, Lists};
 use helixfit_core::fit::Scope;
+use helixfit_core::itinerary::DEFERRED;
 
 use super::Setup;
 
@@ -18,10 +20,13 @@ pub(super) struct Queued {
     pub row: u32,
 }
 
-/// The tracks of a batch that are still to be fitted. Each is named by its place in `tracks`.
+/// The tracks of a batch that are still to be fitted. Each is named by its place in the first three
+/// columns.
 #[derive(Clone, Default)]
 pub(super) struct Queue {
-    tracks: Vec<Queued>,
+    likenesses: Vec<u32>,
+    entries: Vec<Entry>,
+    rows: Vec<u32>,
     /// The most that any of them has.
     hits: u32,
     /// Whether any has details.
@@ -38,7 +43,9 @@ pub(super) struct Queue {
 
 impl Queue {
     pub fn clear(&mut self) {
-        self.tracks.clear();
+        self.likenesses.clear();
+        self.entries.clear();
+        self.rows.clear();
         (self.hits, self.details) = (0, false);
     }
 
@@ -46,19 +53,21 @@ impl Queue {
     pub fn push(&mut self, track: Queued) {
         self.hits = self.hits.max(track.entry.hits);
         self.details |= track.entry.is_detailed();
-        self.tracks.push(track);
+        self.likenesses.push(track.likeness);
+        self.entries.push(track.entry);
+        self.rows.push(track.row);
     }
 
     /// Puts every track into a first round, and makes `attempt` that round's. Like
     /// tracks come side by side within each `window` of so many.
     pub fn start(&mut self, setup: &Setup, window: usize, attempt: &mut Attempt) {
-        let window = window.clamp(1, self.tracks.len().max(1));
+        let window = window.clamp(1, self.rows.len().max(1));
         self.round.clear();
         self.deferred.clear();
         self.taken = 0..0;
-        for (tracks, first) in self.tracks.chunks(window).zip((0..).step_by(window)) {
+        for (likenesses, first) in self.likenesses.chunks(window).zip((0..).step_by(window)) {
             self.keys.clear();
-            self.keys.extend(tracks.iter().map(|track| track.likeness).zip(first..));
+            self.keys.extend(likenesses.iter().copied().zip(first..));
             radsort::sort_by_key(&mut self.keys, |&(likeness, _)| likeness);
             self.round.extend(self.keys.iter().map(|&(_, place)| place));
         }
@@ -81,17 +90,23 @@ impl Queue {
     /// Gives `attempt` the next tracks, as far as there is `room`.
     pub fn take(&mut self, room: usize, attempt: &mut Attempt) {
         self.taken = self.taken.end..self.round.len().min(self.taken.end + room);
-        attempt.select(self.lanes().map(|track| track.entry));
+        attempt.select(self.places().iter().map(|&place| self.entries[place as usize]));
     }
 
-    /// The track in each lane of the present attempt.
-    pub fn lanes(&self) -> impl ExactSizeIterator<Item = &Queued> {
-        self.round[self.taken.clone()].iter().map(|&place| &self.tracks[place as usize])
+    fn places(&self) -> &[u32] {
+        &self.round[self.taken.clone()]
     }
 
-    /// Keeps the tracks for the next round whose lane `is_deferred`.
-    pub fn defer(&mut self, is_deferred: impl Fn(usize) -> bool) {
-        let places = self.round[self.taken.clone()].iter().enumerate();
-        self.deferred.extend(places.filter(|&(lane, _)| is_deferred(lane)).map(|(_, place)| place));
+    /// The row of the track in each lane of the present attempt.
+    pub fn lanes(&self) -> impl ExactSizeIterator<Item = u32> {
+        self.places().iter().map(|&place| self.rows[place as usize])
+    }
+
+    /// Keeps the tracks for the next round that the present attempt has deferred, as its `lists` say.
+    pub fn defer<F: Float>(&mut self, lists: &Lists<F>) {
+        let lanes = self.round[self.taken.clone()].iter().zip(&lists[Array::Summaries]);
+        self.deferred.extend(
+            lanes.filter(|(_, [verdict, ..])| verdict.widen() == DEFERRED).map(|(place, _)| place),
+        );
     }
 }

@@ -26,7 +26,7 @@ const FULL_THREAD: usize = 8 * GROUP;
 /// At most so many threads keep a card at work.
 const FEEDERS: usize = 16;
 
-/// Each has this many streams, so that the card works on one while the thread sorts for another.
+/// In a whole fit each has this many streams, so that the card works on one while it sorts for another.
 const STREAMS_OF_A_THREAD: usize = 2;
 
 /// A smaller sample is copied until each stream has this many measurements. Otherwise its time would
@@ -35,9 +35,6 @@ const FULL_STREAM: usize = 1_200_000;
 
 /// So many of its tracks in a row are sorted together.
 pub(super) const STREAM_WINDOW: usize = 16_384;
-
-/// A stream goes over its tracks at least so many times before it waits for the others.
-const LAPS_OF_A_STREAM: u32 = 4;
 
 /// What is timed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,17 +103,21 @@ impl<F: Float> Pipeline<F> {
         repeats: usize,
     ) -> Result<Timing, Error> {
         let (count, threads) = (tracks.len(), rayon::current_num_threads());
-        // Whole copies follow each other, and no window that is sorted holds a track twice.
         let is_card = self.processor.traits().is_card;
-        let ([count, copies, size], window, mut laps) = if is_card {
+        let (together, shortest) = match is_card && extent == Extent::Whole {
+            true => (STREAMS_OF_A_THREAD, SHORTEST_WITH_SORTING),
+            false => (1, SHORTEST_RUN),
+        };
+        // Whole copies follow each other, and no window that is sorted holds a track twice.
+        let ([count, copies, size], window) = if is_card {
             let longest = tracks.iter().map(|track| track.readings().len()).max().unwrap_or(0);
             let attempt = Attempt::first(self.setup.plan(), self.setup.scope, longest);
             let room = self.processor.room(&attempt)?;
-            let streams = FEEDERS.min(threads) * STREAMS_OF_A_THREAD;
+            let streams = FEEDERS.min(threads) * together;
             let load = card_load([count, tracks.readings().len()], streams, room);
-            (load, STREAM_WINDOW.min(load[0]), LAPS_OF_A_STREAM)
+            (load, STREAM_WINDOW.min(load[0]))
         } else {
-            (cpu_load(count, threads), CPU_BATCH.min(count), 1)
+            (cpu_load(count, threads), CPU_BATCH.min(count))
         };
         let starts = (0..count * copies).into_par_iter().step_by(size.max(1));
         let rows =
@@ -127,20 +128,19 @@ impl<F: Float> Pipeline<F> {
         let [tracks, steps] =
             [0, 1].map(|i| shares.iter().map(|share| share.1[i]).sum::<usize>() / copies);
 
-        let (sorts, together) =
-            (is_card && extent == Extent::Whole, if is_card { STREAMS_OF_A_THREAD } else { 1 });
-        let shortest = if sorts { SHORTEST_WITH_SORTING } else { SHORTEST_RUN };
-        let mut run = || {
-            let (start, mut rounds) = (Instant::now(), 0);
-            while rounds == 0 || start.elapsed() < shortest {
-                let own = shares.par_chunks_mut(together).with_max_len(1);
-                own.try_for_each(|own| self.go_round(extent, own, laps, window))?;
-                rounds += laps;
-                // To wake the threads and wait for the last must not count for much.
-                let needed = 1.1 * shortest.div_duration_f64(start.elapsed() / rounds);
-                laps = laps.max((needed as u32).min(4 * laps));
+        // To wake the threads and wait for the last must not count for much. So a run that ends too
+        // soon is taken again, with more laps.
+        let mut laps = 1;
+        let mut run = || loop {
+            let start = Instant::now();
+            let own = shares.par_chunks_mut(together).with_max_len(1);
+            own.try_for_each(|own| self.go_round(extent, own, laps, window))?;
+            let elapsed = start.elapsed();
+            if elapsed >= shortest {
+                return Ok(elapsed / laps / copies as u32);
             }
-            Ok(start.elapsed() / rounds / copies as u32)
+            let more = (1.3 * shortest.div_duration_f64(elapsed)).min(100.0);
+            laps = (f64::from(laps) * more).ceil() as u32;
         };
         let timed = if tracks == 0 { 0 } else { repeats };
         let start = Instant::now();
