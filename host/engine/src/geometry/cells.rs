@@ -131,7 +131,11 @@ fn divide(
     if shadows.len() <= FEW {
         return ([1, 1], [f64::INFINITY; 2]);
     } else if *kind == Kind::Thick {
-        let size = typical(&|shadow| sides(shadow).min());
+        // Among few surfaces a step may be far longer than they are thick, as in a telescope.
+        let all = shadows.iter().map(|shadow| shadow.region.cuboid).reduce(Cuboid::union);
+        let diagonal = all.map_or(0.0, |all| (all.high - all.low).norm());
+        let spacing = diagonal / (shadows.len() as f64).sqrt();
+        let size = typical(&|shadow| sides(shadow).min()).max(spacing);
         return ([1, 1], [size.clamp(THICK_STEPS[0], THICK_STEPS[1]); 2]);
     }
     let around = typical(&|shadow| shadow.region.bearings.map_or(1.0, length));
