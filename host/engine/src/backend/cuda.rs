@@ -51,6 +51,7 @@ impl<F: Float + Pod> Cuda<F> {
         notice: Option<String>,
     ) -> Result<Box<dyn Processor<F>>, Error> {
         let kernel = fit.kernel(Stage::Fit, plan, false)?;
+        super::memory::claim_for_cuda(kernel.card().free_memory()?);
         let (name, registers, local) = (kernel.card().name(), kernel.registers, kernel.local_bytes);
         let hardware = format!("{name}, {registers} registers, {local} bytes of local memory");
         Ok(Box::new(Self {

@@ -3,6 +3,7 @@
 pub(crate) mod cpu;
 #[cfg(feature = "cuda")]
 mod cuda;
+mod memory;
 mod processor;
 mod spec;
 mod wgpu;
@@ -17,6 +18,7 @@ pub(crate) use cuda::Cuda;
 pub use cuda::card;
 use helixfit_core::algebra::{Ff32, Scalar};
 use helixfit_wgpu::{Gpu, adapters};
+pub use memory::limit_card_memory;
 pub(crate) use processor::{Processor, Session, Traits};
 pub use spec::{Backend, Format, Place, Sfu, Spec, SpecError};
 pub use worst::WORST;
@@ -49,15 +51,6 @@ pub(crate) fn open(spec: &Spec, setup: &Arc<Setup>) -> Result<Box<dyn AnyPipelin
         #[cfg(not(feature = "cuda"))]
         _ => Err(helixfit_device::CudaError::NotBuilt.into()),
     }
-}
-
-/// Keeps what all fitters together hold of a card's memory within this many bytes. Without a limit
-/// CUDA's take at most half of what was free when the first of them started. The detector's table and
-/// the driver's own memory come on top.
-pub fn limit_card_memory(bytes: usize) {
-    helixfit_wgpu::limit_memory(bytes);
-    #[cfg(feature = "cuda")]
-    helixfit_device::run::limit_memory(bytes);
 }
 
 /// From now on, has a card's driver compile the kernels of many fitters at once. They keep their

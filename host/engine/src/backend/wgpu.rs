@@ -26,6 +26,7 @@ pub(super) fn open(
     setup: &Setup,
     tables: &Tables<f32>,
 ) -> Result<Box<dyn Processor<f32>>, Error> {
+    super::memory::claim_for_wgpu();
     let fit = WgpuFit::new(spec.adapter(), spec.profile(), tables)?;
     fit.compile(setup.plan(), setup.scope)?;
     let (hardware, notice) = (fit.gpu().adapter().to_string(), fit.gpu().notice());
