@@ -209,21 +209,38 @@ fn the_traced_graph_equals_the_scalar_algebra() {
 }
 
 #[cfg(feature = "cuda")]
-#[test]
-#[ignore = "needs a card"]
-fn the_kernel_on_a_card_equals_the_cpu() {
-    let check = |number: usize, stage: &Stage, profile: &str| {
-        let [card, cpu] = ["cuda", "cpu"].map(|place| stage.fit(&format!("{place}-{profile}")));
-        assert_same(&card, &cpu, profile);
-        println!("sample {number}, {profile}: the same bits");
-    };
-    // Each has a thread of its own, since it mostly waits for the driver to compile its kernels.
-    helixfit_engine::backend::compile_side_by_side();
-    for (number, stage) in stages(5000).iter().enumerate() {
+mod on_a_card {
+    use super::{PROFILES, assert_same, stages};
+
+    /// Each profile has a thread of its own, since it mostly waits for the driver to compile its kernels.
+    fn assert_equals_the_cpu(number: usize) {
+        helixfit_engine::backend::compile_side_by_side();
+        let stage = &stages(5000).swap_remove(number);
         std::thread::scope(|threads| {
             for profile in PROFILES {
-                threads.spawn(move || check(number, stage, profile));
+                threads.spawn(move || {
+                    let fits = ["cuda", "cpu"].map(|at| stage.fit(&format!("{at}-{profile}")));
+                    assert_same(&fits[0], &fits[1], profile);
+                });
             }
         });
+    }
+
+    macro_rules! for_each_stage {
+        ($($number:literal: $name:ident,)*) => {$(
+            #[test]
+            #[ignore = "needs a card"]
+            fn $name() {
+                assert_equals_the_cpu($number);
+            }
+        )*};
+    }
+
+    for_each_stage! {
+        0: mixed_tracks_have_the_bits_of_the_cpu,
+        1: outliers_and_states_have_the_bits_of_the_cpu,
+        2: wires_have_the_bits_of_the_cpu,
+        3: particles_in_a_solenoid_have_the_bits_of_the_cpu,
+        4: times_in_a_dipole_have_the_bits_of_the_cpu,
     }
 }
