@@ -33,6 +33,9 @@ const STREAMS_OF_A_THREAD: usize = 2;
 /// be that of one warp on a nearly idle card.
 const FULL_STREAM: usize = 1_200_000;
 
+/// The same for [`Extent::FilterInBrief`].
+const BRIEF_STREAM: usize = FULL_STREAM / 4;
+
 /// So many of its tracks in a row are sorted together.
 pub(super) const STREAM_WINDOW: usize = 16_384;
 
@@ -41,6 +44,8 @@ pub(super) const STREAM_WINDOW: usize = 16_384;
 pub enum Extent {
     /// The filter, along surfaces that are already listed.
     Filter,
+    /// The same on a card that is less full. That takes far less time to set up, and is good to two digits.
+    FilterInBrief,
     /// The whole fit: ordering, seeding, routing, the filter, and the choice of the tracks for a
     /// further attempt.
     Whole,
@@ -75,11 +80,17 @@ pub fn median(values: &mut [f64]) -> Option<f64> {
 }
 
 /// How many of some `tracks` a card is timed on, how many copies of them, and how many make one batch.
-/// All are on the card at once, so they must fit into the `room` of its `streams`.
-fn card_load([tracks, readings]: [usize; 2], streams: usize, room: usize) -> [usize; 3] {
+/// All are on the card at once, so they must fit into the `room` of its `streams`. Each is `full`
+/// with so many measurements.
+fn card_load(
+    [tracks, readings]: [usize; 2],
+    streams: usize,
+    full: usize,
+    room: usize,
+) -> [usize; 3] {
     let (readings, count) = (readings.max(1), tracks.min(streams * room));
-    let copies = (FULL_STREAM * streams).div_ceil(readings).min(streams * room / count.max(1));
-    [count, copies, (count * copies).div_ceil(streams).min(FULL_STREAM * 2 * tracks / readings)]
+    let copies = (full * streams).div_ceil(readings).min(streams * room / count.max(1));
+    [count, copies, (count * copies).div_ceil(streams).min(full * 2 * tracks / readings)]
 }
 
 /// The same for a CPU. Each of its `threads` gets as many batches as any other.
@@ -114,7 +125,8 @@ impl<F: Float> Pipeline<F> {
             let attempt = Attempt::first(self.setup.plan(), self.setup.scope, longest);
             let room = self.processor.room(&attempt)?;
             let streams = FEEDERS.min(threads) * together;
-            let load = card_load([count, tracks.readings().len()], streams, room);
+            let full = if extent == Extent::FilterInBrief { BRIEF_STREAM } else { FULL_STREAM };
+            let load = card_load([count, tracks.readings().len()], streams, full, room);
             (load, STREAM_WINDOW.min(load[0]))
         } else {
             (cpu_load(count, threads), CPU_BATCH.min(count))
@@ -205,7 +217,7 @@ impl<F: Float> Pipeline<F> {
                 let session = &mut **session;
                 match extent {
                     _ if lap == 0 => {}
-                    Extent::Filter => {
+                    Extent::Filter | Extent::FilterInBrief => {
                         session.fetch(&[], &workspace.progress.attempt, &mut workspace.lists)?
                     }
                     Extent::Whole => {
@@ -214,7 +226,9 @@ impl<F: Float> Pipeline<F> {
                 }
                 match extent {
                     _ if lap == laps => {}
-                    Extent::Filter => self.run(Stage::Fit, session, workspace)?,
+                    Extent::Filter | Extent::FilterInBrief => {
+                        self.run(Stage::Fit, session, workspace)?
+                    }
                     Extent::Whole => self.begin(session, workspace, window)?,
                 }
             }
@@ -229,9 +243,9 @@ mod tests {
 
     #[test]
     fn a_card_is_filled_but_never_beyond_its_room() {
-        assert_eq!(card_load([2000, 24_000], 16, 200_000), [2000, 800, 100_000]);
-        assert_eq!(card_load([2000, 24_000], 16, 3000), [2000, 24, 3000]);
-        assert_eq!(card_load([1_000_000, 12_000_000], 16, 3000), [48_000, 1, 3000]);
+        assert_eq!(card_load([2000, 24_000], 16, FULL_STREAM, 200_000), [2000, 800, 100_000]);
+        assert_eq!(card_load([2000, 24_000], 16, FULL_STREAM, 3000), [2000, 24, 3000]);
+        assert_eq!(card_load([1_000_000, 12_000_000], 16, FULL_STREAM, 3000), [48_000, 1, 3000]);
     }
 
     #[test]

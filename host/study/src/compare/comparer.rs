@@ -178,7 +178,8 @@ impl<'a> Comparer<'a> {
             self.twins.iter().for_each(|twins| twins.divide_work(&mut result.rows));
         }
         for (row, fitter) in result.references.iter_mut().chain(&mut result.rows).zip(&*fitters) {
-            row.tracks_per_s = fitter.time_columns(Extent::Filter, &first, 1)?.tracks_per_s();
+            row.tracks_per_s =
+                fitter.time_columns(Extent::FilterInBrief, &first, 1)?.tracks_per_s();
         }
         if self.wants_sweep {
             result.sweep = sweep(options, &specs[..count], tracks)?;
