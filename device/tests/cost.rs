@@ -30,7 +30,7 @@ fn multiply_adds_alone_run_at_the_published_teraflops() {
 #[test]
 fn the_bound_is_what_takes_longest() {
     let mix = Mix { fp32: 900.0, fp64: 0.0, special: 10.0, other: 100.0 };
-    let work = Work { mix, bytes: 10.0, code: 1000.0, ..Work::default() };
+    let work = Work { mix, lines: 200.0, bytes: 10.0, code: 1000.0, ..Work::default() };
     let bound = |name, work: Work| card(name).time([&work]).bound;
     assert_eq!(bound("H100", work), Bound::Latency);
     assert_eq!(bound("A100", work), Bound::Fp32);

@@ -22,18 +22,19 @@ const MEMORY_SHARE: f64 = 0.9;
 // are frozen. Other cards are taken to be alike. The first five are the clocks that a multiprocessor
 // loses when one of its warps meets such a thing.
 
-/// Any instruction.
-const INSTRUCTION: f64 = 0.26;
-/// One in FP64, on top of that. It takes longer, and its numbers leave room for fewer warps.
-const FP64: f64 = 0.68;
+/// An instruction that is no arithmetic: a comparison, a selection, a load or a branch. Those mostly
+/// wait for each other, while the arithmetic of a filter has enough to do side by side.
+const OTHER: f64 = 0.38;
+/// One in FP64. It takes longer, and its numbers leave room for fewer warps.
+const FP64: f64 = 0.28;
 /// A correctly rounded division or root, on top of its instructions. Little moves across its branch.
-const GUARDED: f64 = 1.8;
+const GUARDED: f64 = 1.7;
 /// A line of the cache that a load or a store touches.
-const LINE: f64 = 2.2;
+const LINE: f64 = 1.5;
 /// An instruction that is in no cache.
-const FETCH: f64 = 4.0;
+const FETCH: f64 = 2.5;
 /// The length of code, in instructions, at which half of them are in none.
-const CACHED_CODE: f64 = 7400.0;
+const CACHED_CODE: f64 = 5500.0;
 
 /// What takes longest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -101,8 +102,7 @@ impl Rates {
         &self,
         &Work { mix, guarded, lines, code, warps_in_step, .. }: &Work,
     ) -> [(Bound, f64); 2] {
-        let latency =
-            INSTRUCTION * mix.total() + FP64 * mix.fp64 + GUARDED * guarded + LINE * lines;
+        let latency = OTHER * mix.other + FP64 * mix.fp64 + GUARDED * guarded + LINE * lines;
         let excess = (code / CACHED_CODE).powi(4);
         // Warps in step drift apart between two barriers, so four share a fetch as if they were two.
         let sharing = f64::from(warps_in_step.max(1)).sqrt();

@@ -269,33 +269,17 @@ mod tests {
     }
 
     #[test]
-    fn in_each_record_times_are_within_25_per_cent_and_the_gain_of_fast_math_within_15() {
+    fn in_each_record_times_are_within_25_per_cent_and_gains_within_15() {
         for check in [CALIBRATION, RECORDED, BLIND].map(ModelCheck::read) {
-            for (spec, miss) in check.cases() {
-                assert!(miss.error.abs() <= 0.25, "{}: {spec} {miss:?}", check.card);
+            for miss in check.kernels.iter().chain(&check.others) {
+                let error = miss.whole_fit.as_ref().unwrap().error;
+                assert!(error.abs() <= 0.25, "{}: {} is off by {error}", check.card, miss.spec);
             }
-            let [_, of_fast_math] = check.gains();
-            assert_errors(&check, &of_fast_math, -0.15..=0.15);
+            for gains in check.gains() {
+                assert!(gains.len() >= 3, "{}: too few cases", check.card);
+                let within = gains.iter().all(|gain| gain.error().abs() <= 0.15);
+                assert!(within, "{}: {gains:?}", check.card);
+            }
         }
-    }
-
-    /// It is overrated on kernels that the model has not seen. The manual gives this range for it.
-    #[test]
-    fn in_each_record_the_gain_of_f32_is_within_its_stated_range() {
-        for (record, range) in
-            [(CALIBRATION, -0.15..=0.15), (RECORDED, 0.0..=0.25), (BLIND, 0.0..=0.25)]
-        {
-            let check = ModelCheck::read(record);
-            assert_errors(&check, &check.gains()[0], range);
-        }
-    }
-
-    fn assert_errors(check: &ModelCheck, gains: &[Gain], range: std::ops::RangeInclusive<f64>) {
-        assert!(gains.len() >= 3, "{}: too few cases", check.card);
-        assert!(
-            gains.iter().all(|gain| range.contains(&gain.error())),
-            "{}: {gains:?}",
-            check.card
-        );
     }
 }
