@@ -53,6 +53,19 @@ fn helium_has_twice_its_rigidity_and_is_missed_if_it_is_taken_for_protons() {
 }
 
 #[test]
+fn soft_tracks_in_a_field_too_weak_for_them_get_a_warning() {
+    let warns = |bz: f64, pt: [f64; 2]| {
+        let stage = Stage::simulated(builtin::tracker(), 300, |settings| {
+            (settings.field, settings.pt) = ([0.0, 0.0, bz], pt);
+        });
+        stage.quality("cpu-f64").warnings().iter().any(|it| it.contains("far too small"))
+    };
+    assert!(warns(0.2, [0.3, 2.0]));
+    // Stiff tracks hardly scatter, and without a field the momentum is the user's.
+    assert!(!warns(2.0, [0.3, 2.0]) && !warns(2.0, [500.0, 5000.0]) && !warns(0.0, [0.3, 2.0]));
+}
+
+#[test]
 fn an_electron_scatters_by_rossi_and_greisen() {
     let (position, direction) = (Vector3::x() * 100.0, Vector3::x());
     let electron = Helix { position, direction, qop: 0.5, magnet: Magnet::new([0.0; 3]) };

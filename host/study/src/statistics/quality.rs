@@ -15,6 +15,13 @@ use super::{Identities, Pulls, Quantiles, Soundness};
 use crate::parameters::{NAMES, difference, sigmas, values};
 use crate::truth::Truth;
 
+/// Below this momentum in GeV, scattering matters to a track's errors.
+const SOFT: f64 = 10.0;
+
+/// The fit takes the scattering from the fitted momentum. With a larger relative error than this, some
+/// soft tracks come out so stiff that their errors are far too small.
+const ROUGH: f64 = 0.1;
+
 /// The account of one fitter's fits.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -43,6 +50,9 @@ pub struct Quality {
     seed_share: Quantiles,
     #[serde(default)]
     identities: Identities,
+    /// The [`SOFT`] tracks whose momentum is only [`ROUGH`].
+    #[serde(default)]
+    rough_momenta: u64,
 }
 
 impl Quality {
@@ -93,16 +103,22 @@ impl Quality {
         }
     }
 
-    /// Notes what `tracks` were taken to be, and how much their seeds weigh in their `fits`.
+    /// Notes what `tracks` were taken to be, how well the field measures them, and how much their seeds
+    /// weigh in their `fits`.
     pub(crate) fn add_tracks(&mut self, options: &Options, tracks: &Tracks, fits: &Fits) {
         for (row, track) in tracks.iter().enumerate() {
             self.identities.add(track, options);
-            let Some(seed) = track.seed().filter(|_| fits.status[row] == Status::Ok) else {
+            if fits.status[row] != Status::Ok {
                 continue;
-            };
+            }
+            let first = &fits.first[row];
+            let qop = first.parameters[QOP].abs();
+            let is_rough = qop * SOFT > 1.0 && first.variances[QOP] > (ROUGH * qop).powi(2);
+            self.rough_momenta += u64::from(is_rough && options.has_field());
+            let Some(seed) = track.seed() else { continue };
             let variance = |i: usize| match seed.surface {
                 SeedSurface::Perigee(_) => fits.covariance[row][triangle_position(i, i)],
-                _ => fits.first[row].variances[i],
+                _ => first.variances[i],
             };
             let share = |i: usize| variance(i) / (seed.variances[i] * options.inflate);
             self.seed_share.add((PHI..options.fitted_parameters()).map(share).fold(0.0, f64::max));
@@ -201,6 +217,15 @@ impl Quality {
                 100.0 * share.min(1.0)
             ));
         }
+        if 10 * self.rough_momenta > self.fitted.max(100) {
+            warnings.push(format!(
+                "the field measures the momentum of {} tracks below {SOFT} GeV to no better than \
+                 {:.0}%. Their scattering is as uncertain, so a few in a hundred may have errors \
+                 that are far too small; many of those have χ²/ndf above 3",
+                self.rough_momenta,
+                100.0 * ROUGH
+            ));
+        }
         warnings
     }
 }
@@ -222,5 +247,6 @@ impl AddAssign<&Self> for Quality {
         self.wrong_charges += other.wrong_charges;
         self.seed_share += &other.seed_share;
         self.identities += &other.identities;
+        self.rough_momenta += other.rough_momenta;
     }
 }
