@@ -25,7 +25,7 @@ const MEMORY_SHARE: f64 = 0.9;
 /// An instruction that is no arithmetic: a comparison, a selection, a load or a branch. Those mostly
 /// wait for each other, while the arithmetic of a filter has enough to do side by side.
 const OTHER: f64 = 0.38;
-/// One in FP64. It takes longer, and its numbers leave room for fewer warps.
+/// Arithmetic in FP64. It takes longer, and its numbers leave room for fewer warps.
 const FP64: f64 = 0.28;
 /// A correctly rounded division or root, on top of its instructions. Little moves across its branch.
 const GUARDED: f64 = 1.7;

@@ -44,7 +44,7 @@ pub(super) const STREAM_WINDOW: usize = 16_384;
 pub enum Extent {
     /// The filter, along surfaces that are already listed.
     Filter,
-    /// The same on a card that is less full. That takes far less time to set up, and is good to two digits.
+    /// The same on a card that is less full. That takes far less time to set up, and may give a lower rate.
     FilterInBrief,
     /// The whole fit: ordering, seeding, routing, the filter, and the choice of the tracks for a
     /// further attempt.

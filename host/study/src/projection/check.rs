@@ -198,7 +198,7 @@ impl ModelCheck {
     }
 
     /// Each case in `f32` or `f64`, with its spec. Float-float is far beyond the others in the length
-    /// of its code, and is judged apart.
+    /// of its code, and is reported apart.
     pub fn cases(&self) -> impl Iterator<Item = (Spec, &WholeMiss)> {
         let misses = self.kernels.iter().chain(&self.others);
         let cases = misses
