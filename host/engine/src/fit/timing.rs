@@ -59,6 +59,8 @@ pub struct Timing {
     pub tracks: usize,
     /// The surfaces that they list, each counted once and without padding.
     pub steps: usize,
+    /// The tracks of a full batch, with their copies.
+    pub batch: usize,
     /// The time of each run, shortest first.
     pub runs: Vec<Duration>,
     /// From the start of the first run to the end of the last.
@@ -158,7 +160,7 @@ impl<F: Float> Pipeline<F> {
         let start = Instant::now();
         let mut runs = (0..timed).map(|_| run()).collect::<Result<Vec<_>, Error>>()?;
         runs.sort();
-        Ok(Timing { tracks, steps, runs, period: start..Instant::now() })
+        Ok(Timing { tracks, steps, batch: size, runs, period: start..Instant::now() })
     }
 
     /// Loads these `rows` and fits them once, which also warms the backend up.
