@@ -83,17 +83,3 @@ fn only_cards_from_ampere_on_fetch_into_the_near_cache() {
         assert_eq!(text.contains("cp.async"), can, "{capability}");
     }
 }
-
-#[test]
-fn only_hopper_keeps_hits_on_the_chip_and_takes_the_same_parameters() {
-    let printed = |capability| {
-        let (card, fast) = (ptx::Architecture::for_card(capability), "fast".parse().unwrap());
-        ptx::emit(&card.kernel::<f32>(Stage::Route, &fast, Plan::Quick, Scope::default()), card)
-    };
-    let parameters = |text: &str| text.lines().filter(|it| it.starts_with("    .param")).count();
-    for (capability, keeps) in [(75, false), (89, false), (90, true), (120, false)] {
-        let text = printed(capability);
-        assert_eq!(text.contains("ld.shared.v4.f32"), keeps, "{capability}");
-        assert_eq!(parameters(&text), parameters(&printed(75)), "{capability}");
-    }
-}

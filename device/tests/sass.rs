@@ -8,7 +8,7 @@ use helixfit_core::batch::Stage;
 use helixfit_device::cost::Mix;
 use helixfit_device::graph::{Id, Int, Memory, Op, Operation, Program, Tracer, Type};
 use helixfit_device::kernels::{input, output};
-use helixfit_device::ptx;
+use helixfit_device::{kernels, ptx};
 
 const ARCHITECTURES: [&str; 5] = ["sm_75", "sm_80", "sm_86", "sm_89", "sm_90"];
 const LINKS: usize = 16;
@@ -158,13 +158,10 @@ fn a_warp_goes_round_an_inner_loop_as_often_as_its_slowest_lane_needs_each_time(
 
 #[test]
 #[ignore = "needs ptxas and nvdisasm"]
-fn the_kernels_assemble_with_each_cards_use_of_its_caches() {
+fn routing_assembles_with_and_without_the_near_cache() {
     let (profile, scope) = ("fast".parse().unwrap(), Default::default());
-    for name in ARCHITECTURES {
-        let architecture: ptx::Architecture = name.parse().unwrap();
-        for stage in Stage::ALL {
-            let program = architecture.kernel::<f32>(stage, &profile, Default::default(), scope);
-            assert!(assembled(&program, name).total() > 1000.0, "{name}");
-        }
+    let program = kernels::stage::<f32>(Stage::Route, &profile, Default::default(), scope);
+    for architecture in ARCHITECTURES {
+        assert!(assembled(&program, architecture).total() > 1000.0, "{architecture}");
     }
 }

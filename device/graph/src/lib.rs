@@ -103,9 +103,6 @@ pub struct Buffer {
     pub written: bool,
     /// Whether it mostly reads each element once, so that the cache may then let that go.
     pub read_once: bool,
-    /// If each warp has one of its own within its multiprocessor, the number of its elements. Such a
-    /// buffer is *on the chip*, holds anything at first, and is no parameter of the kernel.
-    pub on_chip: Option<usize>,
 }
 
 /// The element `index + offset` of a buffer. One, two or four neighbours are read or written at
@@ -170,13 +167,6 @@ pub struct Program {
     pub types: Vec<Type>,
     /// What a thread does for one item.
     pub body: Vec<Statement>,
-}
-
-impl Program {
-    /// The buffers that it is launched with.
-    pub fn parameters(&self) -> impl Iterator<Item = &Buffer> {
-        self.buffers.iter().filter(|buffer| buffer.on_chip.is_none())
-    }
 }
 
 impl Op {

@@ -3,14 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use helixfit_core::algebra::Float;
-use helixfit_core::batch::Stage;
-use helixfit_core::fit::{Plan, Scope};
 use helixfit_core::function::Function;
 use helixfit_core::profile::{Family, Profile, Site};
-
-use crate::graph::Program;
-use crate::kernels;
 
 /// Each architecture that we print for, with the least version of PTX that names it.
 const VERSIONS: [(u32, &str); 19] = [
@@ -51,32 +45,10 @@ impl Architecture {
     pub const TURING: Self = Self(75);
     /// The first that can fetch into a multiprocessor's cache without waiting.
     pub(super) const AMPERE: Self = Self(80);
-    /// That of the H100 and the H200, on which the use of the caches has been tuned.
-    pub const HOPPER: Self = Self(90);
 
     /// What to hand to the driver of a card, which compiles older PTX as well as its own.
     pub fn for_card(compute_capability: u32) -> Self {
-        match Self(compute_capability) {
-            Self::HOPPER => Self::HOPPER,
-            other => other.min(Self::AMPERE),
-        }
-    }
-
-    /// The kernel of one stage that it is given. Hopper's multiprocessors have room for the hits of
-    /// their tracks in `f32`.
-    pub fn kernel<F: Float>(
-        self,
-        stage: Stage,
-        profile: &Profile,
-        plan: Plan,
-        scope: Scope,
-    ) -> Program {
-        match (self, F::DIGITS, stage, plan) {
-            (Self::HOPPER, f32::MANTISSA_DIGITS, Stage::Route, Plan::Quick) => {
-                kernels::route_on_chip(profile, scope)
-            }
-            _ => kernels::stage::<F>(stage, profile, plan, scope),
-        }
+        Self(compute_capability.min(Self::AMPERE.0))
     }
 
     pub(super) fn ptx_version(self) -> &'static str {

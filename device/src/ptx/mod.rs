@@ -31,7 +31,6 @@ pub fn emit_for(program: &Program, architecture: Architecture, blocks: Option<u3
     let sunk = prefetch::needs_a_sink(program, architecture).then_some(0);
     let mut emitter = Emitter {
         program,
-        architecture,
         pace,
         registers,
         sunk,
@@ -39,7 +38,7 @@ pub fn emit_for(program: &Program, architecture: Architecture, blocks: Option<u3
         labels: 0,
         multiples: Multiples::default(),
     };
-    emitter.header();
+    emitter.header(architecture);
     if let Some(blocks) = blocks {
         emitter.line(format_args!(".minnctapersm {blocks}"));
     }
@@ -57,7 +56,6 @@ fn any(statements: &[Statement], wanted: &impl Fn(&Statement) -> bool) -> bool {
 
 struct Emitter<'a> {
     program: &'a Program,
-    architecture: Architecture,
     pace: Pace,
     /// The id whose register each one has.
     registers: Vec<Id>,
@@ -110,15 +108,14 @@ impl Emitter<'_> {
         format!("$L{}", self.labels)
     }
 
-    fn header(&mut self) {
+    fn header(&mut self, architecture: Architecture) {
         let (program, real) = (self.program, self.type_name(Type::Real));
-        let architecture = self.architecture;
         self.line(format_args!("// Traced by helixfit {}", env!("CARGO_PKG_VERSION")));
         self.line(format_args!(".version {}", architecture.ptx_version()));
         self.line(format_args!(".target {architecture}\n.address_size 64\n"));
 
         let mut parameters = vec![".u64 next_item".to_owned(), ".u32 items".to_owned()];
-        parameters.extend(program.parameters().map(|buffer| format!(".u64 {}", buffer.name)));
+        parameters.extend(program.buffers.iter().map(|buffer| format!(".u64 {}", buffer.name)));
         parameters.extend((0..program.sizes).map(|i| format!(".u32 size{i}")));
         parameters.extend((0..program.constants).map(|i| format!(".{real} constant{i}")));
         let parameters = parameters.join(",\n    .param ");
@@ -141,7 +138,6 @@ impl Emitter<'_> {
         put!(self, "shr.u32 %int, %int, 5");
         put!(self, "mov.u32 %slot, %ctaid.x");
         put!(self, "mad.lo.u32 %slot, %slot, {}, %int", threads / 32);
-        self.declare_the_memory();
         self.declare_the_sink();
         self.take_an_item();
         put!(self, "ld.param.u32 %int, [items]");

@@ -12,7 +12,6 @@ use helixfit_core::profile::Profile;
 use super::allowance::share;
 use super::resident::Resident;
 use super::{Kernel, Launch, Region, Workspace};
-use crate::ptx::Architecture;
 use crate::{Card, CudaError, kernels};
 
 /// The arrays of a batch.
@@ -129,10 +128,8 @@ impl<F: Float + Pod> CudaFit<F> {
         let plan = if stage == Stage::Route { plan.min(Plan::Thorough) } else { plan };
         let details = details || self.scope.details;
         let scope = Scope { details, ..self.scope };
-        let architecture = Architecture::for_card(self.card.compute_capability());
-        let compile = || {
-            Kernel::new(&self.card, &architecture.kernel::<F>(stage, &self.profile, plan, scope))
-        };
+        let compile =
+            || Kernel::new(&self.card, &kernels::stage::<F>(stage, &self.profile, plan, scope));
         self.kernels[usize::from(details)][plan as usize][stage as usize]
             .get_or_init(compile)
             .as_ref()

@@ -102,7 +102,7 @@ impl Kernel {
         let blocks = function.max_active_blocks_per_multiprocessor(threads.into(), 0)?;
         Ok(Self {
             name: program.name,
-            shape: [program.parameters().count(), program.sizes, program.constants],
+            shape: [program.buffers.len(), program.sizes, program.constants],
             threads,
             resident_blocks: blocks.max(1) * card.multiprocessors(),
             registers: function.get_attribute(FunctionAttribute::NumRegisters)? as u32,

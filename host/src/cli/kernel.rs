@@ -126,11 +126,11 @@ impl Target {
         ensure!(spec.backend() != Backend::WgpuF32, "wgpu-f32 has no PTX; its kernels are WGSL");
         let (stage, profile, plan, scope) = self.kernel(spec)?;
         let trace = match spec.backend().format() {
-            Format::F32 => Architecture::kernel::<f32>,
-            Format::Ff32 => Architecture::kernel::<Ff32>,
-            Format::F64 => Architecture::kernel::<f64>,
+            Format::F32 => kernels::stage::<f32>,
+            Format::Ff32 => kernels::stage::<Ff32>,
+            Format::F64 => kernels::stage::<f64>,
         };
-        Ok(ptx::emit(&trace(self.arch, stage, &profile, plan, scope), self.arch))
+        Ok(ptx::emit(&trace(stage, &profile, plan, scope), self.arch))
     }
 
     fn wgsl(&self, spec: &Spec) -> Result<String> {

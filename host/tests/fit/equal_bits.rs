@@ -7,8 +7,7 @@ use helixfit_core::batch::{self, Array, Attempt, Lists, give};
 use helixfit_core::fit::{Outcome, Plan, SurfaceState};
 use helixfit_core::itinerary::{Itinerary, Stop, Summary};
 use helixfit_cpu::{Precision, Simd};
-use helixfit_device::kernels::interpret_program;
-use helixfit_device::ptx::Architecture;
+use helixfit_device::kernels::interpret;
 use helixfit_engine::fit::Packed;
 
 use crate::fields::{in_a_dipole, in_the_solenoid};
@@ -148,7 +147,7 @@ fn asking_for_states_changes_no_fit() {
     assert_same(&fits, &plain, "with states");
 }
 
-fn assert_graph_equals_scalar<F: Precision>(stage: &Stage, spec: &Spec, card: Architecture) {
+fn assert_graph_equals_scalar<F: Precision>(stage: &Stage, spec: &Spec) {
     let mut packed =
         Packed::<F>::new(&stage.options, &Tracks::of(&stage.detector, &stage.tracks)).unwrap();
     let mut compared = 0;
@@ -156,9 +155,7 @@ fn assert_graph_equals_scalar<F: Precision>(stage: &Stage, spec: &Spec, card: Ar
         let (work, mut scalar, mut traced) = (packed.work(), Lists::default(), Lists::default());
         for kernel in batch::Stage::ALL {
             F::run(Simd::Scalar.unit().unwrap(), spec.profile(), kernel, work, &mut scalar);
-            let Attempt { plan, scope, .. } = *work.attempt;
-            let program = card.kernel::<F>(kernel, spec.profile(), plan, scope);
-            interpret_program(&program, spec.profile(), work, &mut traced);
+            interpret(kernel, spec.profile(), work, &mut traced);
         }
         let (traced, scalar) = (patterns(&traced, work.attempt), patterns(&scalar, work.attempt));
         assert!(traced == scalar, "{spec} in {:?}", work.attempt.plan);
@@ -203,24 +200,11 @@ fn the_traced_graph_equals_the_scalar_algebra() {
         for profile in PROFILES {
             let spec: Spec = format!("cpu-{profile}").parse().unwrap();
             if spec.backend().is_single() {
-                assert_graph_equals_scalar::<f32>(&stage, &spec, Architecture::TURING);
+                assert_graph_equals_scalar::<f32>(&stage, &spec);
             } else {
-                assert_graph_equals_scalar::<f64>(&stage, &spec, Architecture::TURING);
+                assert_graph_equals_scalar::<f64>(&stage, &spec);
             }
         }
-    }
-}
-
-#[test]
-fn hits_on_the_chip_change_no_bit() {
-    let stages = stages(70);
-    let lengths = Vec::from_iter(stages[0].tracks.iter().map(|track| track.measurements.len()));
-    assert!(lengths.iter().any(|&hits| hits < 11) && lengths.iter().any(|&hits| hits > 13));
-    for mut stage in stages {
-        // The sort then moves hits from the chip to the card's memory, and back.
-        stage.tracks.iter_mut().step_by(2).for_each(|track| track.measurements.reverse());
-        let spec = "cpu-f32:fast".parse().unwrap();
-        assert_graph_equals_scalar::<f32>(&stage, &spec, Architecture::HOPPER);
     }
 }
 

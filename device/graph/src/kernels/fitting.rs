@@ -124,10 +124,7 @@ impl<'t, F: Float> Port<Tracer<'t, F>> for Fitting<'t, F> {
         let place =
             |count: Int| Int(t.op(Op::IntMin(row_at(count).0, memory.size(Size::Capacity).0)));
         *state = t.fold(from..to, *state, |count, mut state| {
-            // Rows beyond the span would be fetched from the card's memory for nothing.
-            let last = memory.minus(to, t.int(1));
-            let [following, after] =
-                [1, 2].map(|rows| Int(t.op(Op::IntMin(memory.plus(count, t.int(rows)).0, last.0))));
+            let [following, after] = [1, 2].map(|rows| memory.plus(count, t.int(rows)));
             let [stop, next]: [Stop<_>; 2] =
                 [count, following].map(|it| memory.read(Array::Stops, place(it)));
             memory.send_for(

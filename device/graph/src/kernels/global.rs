@@ -3,9 +3,8 @@
 use helixfit_core::algebra::{Algebra, Float, Mask, Portable, Real, Record};
 use helixfit_core::batch::{self, Array, Entry, GROUP, Stage, give, take};
 use helixfit_core::field::Nodes;
-use helixfit_core::itinerary::{Detail, Itinerary, Plan, Scope};
+use helixfit_core::itinerary::{Detail, Itinerary, Scope};
 
-use super::input;
 use crate::{Buffer, BufferId, Cache, Id, Int, Op, Tracer, Type};
 
 /// The integers that a kernel is launched with.
@@ -24,8 +23,6 @@ pub(super) enum Size {
 pub(super) struct Global<'t, F> {
     pub t: Tracer<'t, F>,
     pub scope: Scope,
-    /// The buffer for a track's first hits, if the kernel keeps those [on the chip](super::on_chip).
-    pub first_hits: Option<BufferId>,
     /// The fields of this thread's [`Entry`].
     pub first: Int,
     pub hits: Int,
@@ -38,24 +35,18 @@ pub(super) fn buffer(array: Array) -> BufferId {
 }
 
 impl<'t, F: Float> Global<'t, F> {
-    pub fn new(t: Tracer<'t, F>, stage: Stage, plan: Plan, scope: Scope) -> Self {
+    pub fn new(t: Tracer<'t, F>, stage: Stage, scope: Scope) -> Self {
         for array in Array::ALL {
             let holds = if array == Array::Entries { Type::Int } else { Type::Real };
-            let read_once = match array {
-                Array::Trail => true,
-                Array::Entries | Array::Stops | Array::Itineraries => {
-                    (stage, plan) == (Stage::Fit, Plan::Quick)
-                }
-                _ => false,
-            };
+            let read_once = array == Array::Trail;
             let written = stage.writes(array);
-            t.buffer(Buffer { written, read_once, ..input(array.name(), holds) });
+            t.buffer(Buffer { name: array.name(), holds, written, read_once });
         }
         let width = size_of::<Entry>() / size_of::<u32>();
         let lane = t.index(Int(t.op(Op::Item)), GROUP, Int(t.op(Op::Lane)));
         let entry = t.load(buffer(Array::Entries), t.index(lane, width, t.int(0)), 0, width);
         let [first, hits, seed, traits] = [0, 1, 2, 3].map(|field| Int(entry[field]));
-        Self { t, scope, first_hits: None, first, hits, seed, traits }
+        Self { t, scope, first, hits, seed, traits }
     }
 
     pub fn size(&self, size: Size) -> Int {
@@ -94,13 +85,9 @@ impl<'t, F: Float> Global<'t, F> {
 
     /// The record that starts at `row` of `array`, and whose own rows are `pitch` apart.
     pub fn load<R: Record<Tracer<'t, F>>>(&self, array: Array, row: Int, pitch: usize) -> R {
-        self.load_from(buffer(array), row, pitch)
-    }
-
-    /// The same from any buffer.
-    pub fn load_from<R: Record<Tracer<'t, F>>>(&self, from: BufferId, row: Int, pitch: usize) -> R {
         let (t, start) = (self.t, self.t.index(row, 4, self.t.int(0)));
-        let load = |(field, count)| t.load(from, start, field / 4 * 4 * pitch + field % 4, count);
+        let load =
+            |(field, count)| t.load(buffer(array), start, field / 4 * 4 * pitch + field % 4, count);
         let ids: Vec<Id> = Self::vectors(R::WIDTH).flat_map(load).collect();
         take(t, |field| ids[field])
     }
@@ -143,17 +130,17 @@ impl<'t, F: Float> Global<'t, F> {
 
     /// Writes what [`Self::read`] reads.
     pub fn write<R: Record<Tracer<'t, F>>>(&self, array: Array, position: Int, record: &R) {
-        self.store(buffer(array), self.own_row(array, position, R::WIDTH.div_ceil(4)), record);
-    }
-
-    /// Writes `record` from `row` on, with its own rows a group apart.
-    pub fn store<R: Record<Tracer<'t, F>>>(&self, to: BufferId, row: Int, record: &R) {
         let (t, mut ids) = (self.t, Vec::new());
         give(record, |_, x| ids.push(x.value()));
         ids.resize(R::WIDTH.next_multiple_of(4), ids[0]);
-        let start = t.index(row, 4, t.int(0));
+        let start = t.index(self.own_row(array, position, R::WIDTH.div_ceil(4)), 4, t.int(0));
         for (field, count) in Self::vectors(ids.len()) {
-            t.store(to, start, field / 4 * 4 * GROUP + field % 4, &ids[field..][..count]);
+            t.store(
+                buffer(array),
+                start,
+                field / 4 * 4 * GROUP + field % 4,
+                &ids[field..][..count],
+            );
         }
     }
 

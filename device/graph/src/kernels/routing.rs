@@ -12,7 +12,7 @@ use crate::executed::{LINE, SECTOR};
 use crate::{Cache, Int, Op, Tracer};
 
 /// Few tracks have more.
-const USUAL_HITS: usize = 16;
+const USUAL_HITS: usize = 24;
 
 impl<'t, F: Float> Global<'t, F> {
     /// Where the measurement of this `number` is in the batch.
@@ -31,7 +31,7 @@ impl<'t, F: Float> Global<'t, F> {
         let step = LINE / size_of::<[F; 4]>();
         self.send_for(Array::Readings, self.first, (0..USUAL_HITS).step_by(step), Cache::Far);
         self.send_for(Array::Seeds, self.seed, 0..1, Cache::Far);
-        self.t.prefetch(buffer(Array::Sensors), self.first, 3 * USUAL_HITS / 4, Cache::Far);
+        self.t.prefetch(buffer(Array::Sensors), self.first, USUAL_HITS / 2, Cache::Far);
     }
 
     /// A list's array, and a `row` of it or else its spare one.
@@ -89,12 +89,8 @@ impl<'t, F: Float> Port<Tracer<'t, F>> for Global<'t, F> {
     /// A card would take longer over the hint than it gains by it.
     fn expect_surface(&self, _: Real<Tracer<'t, F>>) {}
 
-    /// The table's padding has room for five nodes, and few cells have more. Hits on the chip leave too
-    /// little of the near cache to keep them until they are read.
+    /// The table's padding has room for five nodes, and few cells have more.
     fn expect_nodes(&self, root: Real<Tracer<'t, F>>) {
-        if self.first_hits.is_some() {
-            return;
-        }
         let step = (SECTOR / size_of::<[F; 4]>()).max(1);
         let rows = (0..Tables::<F>::PADDING).step_by(step);
         self.send_for(Array::Geometry, self.geometry_row(root), rows, Cache::Near);
@@ -103,9 +99,6 @@ impl<'t, F: Float> Port<Tracer<'t, F>> for Global<'t, F> {
     /// The hits and the crossings are mostly read in order, and have left the cache by then.
     fn get<R: Record<Tracer<'t, F>>>(&self, list: List, row: Real<Tracer<'t, F>>) -> R {
         let ((array, position), rows) = (self.place_in(list, row), R::WIDTH.div_ceil(4));
-        if let (List::Hits, Some(chip)) = (list, self.first_hits) {
-            return self.read_hit(chip, position);
-        }
         if list != List::Headings {
             let next = (rows..2 * rows).map(|row| row * GROUP);
             self.send_for(array, self.own_row(array, position, rows), next, Cache::Near);
@@ -122,10 +115,7 @@ impl<'t, F: Float> Port<Tracer<'t, F>> for Global<'t, F> {
     ) {
         self.t.when(mask, (), || {
             let (array, position) = self.place_in(list, row);
-            match (list, self.first_hits) {
-                (List::Hits, Some(chip)) => self.write_hit(chip, position, record),
-                _ => self.write(array, position, record),
-            }
+            self.write(array, position, record);
         });
     }
 

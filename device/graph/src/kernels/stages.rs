@@ -12,17 +12,9 @@ use super::fitting::Fitting;
 use super::global::Global;
 use crate::{Executed, Memory, Program, Tracer};
 
-/// How a kernel is traced. Its results are the same in each form, but for the library's rounding.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Form {
-    Plain,
-    WithLibrary,
-    HitsOnChip,
-}
-
 /// The traced kernel of one stage.
 pub fn stage<F: Float>(stage: Stage, profile: &Profile, plan: Plan, scope: Scope) -> Program {
-    trace(F::DIGITS, stage, profile, (plan, scope), Form::Plain)
+    trace(F::DIGITS, stage, profile, (plan, scope), false)
 }
 
 /// [`stage`] with its elementary functions left to C's library, for a printer of CUDA C.
@@ -32,13 +24,7 @@ pub fn stage_with_library<F: Float>(
     plan: Plan,
     scope: Scope,
 ) -> Program {
-    trace(F::DIGITS, stage, profile, (plan, scope), Form::WithLibrary)
-}
-
-/// [`stage`] for quick routing in `f32`, with each track's first hits in a buffer
-/// [on the chip](crate::Buffer::on_chip).
-pub fn route_on_chip(profile: &Profile, scope: Scope) -> Program {
-    trace(f32::MANTISSA_DIGITS, Stage::Route, profile, (Plan::Quick, scope), Form::HitsOnChip)
+    trace(F::DIGITS, stage, profile, (plan, scope), true)
 }
 
 /// [`stage`] for the fit of plain tracks in a uniform field along z.
@@ -53,20 +39,25 @@ pub fn fit_with_library<F: Float>(profile: &Profile, plan: Plan) -> Program {
 
 /// Not generic, so that the kernels are compiled here and not again by each caller.
 #[inline(never)]
-fn trace(digits: u32, stage: Stage, profile: &Profile, job: (Plan, Scope), form: Form) -> Program {
+fn trace(
+    digits: u32,
+    stage: Stage,
+    profile: &Profile,
+    job: (Plan, Scope),
+    with_library: bool,
+) -> Program {
     fn in_format<F: Float>(
         stage: Stage,
         profile: &Profile,
         (plan, scope): (Plan, Scope),
-        form: Form,
+        library: bool,
     ) -> Program {
         let name = if stage == Stage::Route { "helixfit_route" } else { "helixfit_fit" };
         let program = Tracer::<F>::trace(name, profile.ftz, |t| {
-            if form == Form::WithLibrary {
+            if library {
                 t.call_library();
             }
-            let (math, memory) = (Math { algebra: t, profile }, Global::new(t, stage, plan, scope));
-            let memory = if form == Form::HitsOnChip { memory.with_hits_on_chip() } else { memory };
+            let (math, memory) = (Math { algebra: t, profile }, Global::new(t, stage, scope));
             match stage {
                 Stage::Route => {
                     memory.send_for_the_track();
@@ -81,9 +72,9 @@ fn trace(digits: u32, stage: Stage, profile: &Profile, job: (Plan, Scope), form:
         Program { diverges: stage == Stage::Route, ..program }
     }
     match digits {
-        f32::MANTISSA_DIGITS => in_format::<f32>(stage, profile, job, form),
-        f64::MANTISSA_DIGITS => in_format::<f64>(stage, profile, job, form),
-        Ff32::DIGITS => in_format::<Ff32>(stage, profile, job, form),
+        f32::MANTISSA_DIGITS => in_format::<f32>(stage, profile, job, with_library),
+        f64::MANTISSA_DIGITS => in_format::<f64>(stage, profile, job, with_library),
+        Ff32::DIGITS => in_format::<Ff32>(stage, profile, job, with_library),
         _ => unreachable!("no format of {digits} bits is traced"),
     }
 }
@@ -101,17 +92,6 @@ pub fn interpret<F: Float>(
     work: Work<F>,
     lists: &mut Lists<F>,
 ) -> Executed {
-    let program = self::stage::<F>(stage, profile, work.attempt.plan, work.attempt.scope);
-    interpret_program(&program, profile, work, lists)
-}
-
-/// The same for a `program` that has been traced for this `profile`, and for the attempt of `work`.
-pub fn interpret_program<F: Float>(
-    program: &Program,
-    profile: &Profile,
-    work: Work<F>,
-    lists: &mut Lists<F>,
-) -> Executed {
     let Work { tables, attempt, .. } = work;
     lists.make_room(&Array::ALL, attempt, profile.filter);
     let nodes = tables.widened_nodes();
@@ -123,10 +103,7 @@ pub fn interpret_program<F: Float>(
             None => Memory::Written(F::words_mut(rows.as_flattened_mut())),
         },
     });
-    let on_chip = program.buffers.iter().filter_map(|buffer| buffer.on_chip);
-    let mut on_chip = Vec::from_iter(on_chip.map(|count| vec![F::Word::narrow(f64::NAN); count]));
-    let buffers = buffers.chain(on_chip.iter_mut().map(|words| Memory::Written(words)));
-    program.interpret(
+    self::stage::<F>(stage, profile, attempt.plan, attempt.scope).interpret(
         attempt.groups() as u32,
         &mut buffers.collect::<Vec<_>>(),
         &sizes(work),

@@ -4,7 +4,7 @@ use helixfit_core::algebra::{Ff32, Float};
 use helixfit_core::batch::Stage;
 use helixfit_core::fit::{Plan, Scope};
 use helixfit_device::cost::WholeFit;
-use helixfit_device::ptx::{self, Architecture};
+use helixfit_device::{kernels, ptx};
 use helixfit_engine::backend::Format;
 use helixfit_engine::fit::Packed;
 use helixfit_engine::{Error, Options, Spec};
@@ -31,14 +31,12 @@ pub(super) fn work(
     }
 }
 
-/// A CRC-32 of this release's PTX for routing and the filter, in the quick plan under fast math. It is
-/// that for the cards on which the model has been checked.
+/// A CRC-32 of this release's PTX for routing and the filter, in the quick plan under fast math.
 pub(super) fn kernel_checksum() -> String {
     let (mut sum, fast) = (flate2::Crc::new(), "fast".parse().expect("it is a profile"));
     for stage in Stage::ALL {
-        let program =
-            Architecture::HOPPER.kernel::<f32>(stage, &fast, Plan::Quick, Scope::default());
-        let text = ptx::emit(&program, Architecture::HOPPER);
+        let program = kernels::stage::<f32>(stage, &fast, Plan::Quick, Scope::default());
+        let text = ptx::emit(&program, ptx::Architecture::TURING);
         let code = text.lines().filter(|line| !line.starts_with("//"));
         code.for_each(|line| sum.update(line.as_bytes()));
     }
