@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cust::event::{Event, EventFlags};
-use cust::function::FunctionAttribute;
+use cust::function::{Function, FunctionAttribute};
 use cust::module::Module;
 use helixfit_core::algebra::Float;
 use helixfit_core::batch::GROUP;
@@ -26,8 +26,9 @@ const SMALL_SPILL: u32 = 192;
 
 /// A kernel that is ready to be launched.
 pub struct Kernel {
-    module: Module,
-    name: &'static str,
+    /// To look it up for each launch would make all threads queue for the driver.
+    function: Function<'static>,
+    _module: Module,
     /// How many buffers, sizes and constants it takes.
     shape: [usize; 3],
     /// The threads of a block.
@@ -91,6 +92,7 @@ impl Kernel {
         Self::load(card, program, ptx, BLOCK)
     }
 
+    #[allow(unsafe_code)]
     fn load(
         card: &Arc<Card>,
         program: &Program,
@@ -99,15 +101,17 @@ impl Kernel {
     ) -> Result<Self, CudaError> {
         let module = card.load(ptx)?;
         let function = module.get_function(program.name)?;
+        // SAFETY: it is a handle that does not point into `module`, which is dropped after it.
+        let function = unsafe { std::mem::transmute::<Function<'_>, Function<'static>>(function) };
         let blocks = function.max_active_blocks_per_multiprocessor(threads.into(), 0)?;
         Ok(Self {
-            name: program.name,
             shape: [program.buffers.len(), program.sizes, program.constants],
             threads,
             resident_blocks: blocks.max(1) * card.multiprocessors(),
             registers: function.get_attribute(FunctionAttribute::NumRegisters)? as u32,
             local_bytes: function.get_attribute(FunctionAttribute::LocalSizeBytes)? as u32,
-            module,
+            function,
+            _module: module,
             card: card.clone(),
         })
     }
@@ -145,10 +149,11 @@ impl Kernel {
         parameters.extend(launch.sizes[..sizes].iter().map(pointer));
         parameters.extend(F::words(&launch.constants)[..constants].iter().map(pointer));
 
-        let function = self.module.get_function(self.name)?;
         let blocks = launch.slots * GROUP as u32 / self.threads;
         // SAFETY: these are the parameters that the emitter declares, and the driver copies them.
-        Ok(unsafe { workspace.stream.launch(&function, blocks, self.threads, 0, &parameters) }?)
+        Ok(unsafe {
+            workspace.stream.launch(&self.function, blocks, self.threads, 0, &parameters)
+        }?)
     }
 
     /// Runs the kernel once to warm up and then `repeats` times, each timed by the card.
