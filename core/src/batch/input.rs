@@ -1,26 +1,38 @@
 //! The tracks that the kernels are given.
 
+use allocator_api2::alloc::{Allocator, Global};
+use allocator_api2::collections::TryReserveError;
 use bytemuck::{Pod, Zeroable};
 
-use super::{GROUP, append, narrow, rows};
+use super::{GROUP, append, give, narrow, rows};
 use crate::algebra::{Float, Portable, Record};
 use crate::itinerary::{Detail, MAX_STOPS, Plan, Scope, Seed, Traits};
 
 /// The rows of one track's [`Traits`].
 const TRAITS_ROWS: u32 = rows::<Traits<Portable>>() as u32;
 
+/// The rows of one [`Seed`].
+const SEED_ROWS: usize = rows::<Seed<Portable>>();
+
+/// The kind of the host's memory that a batch is packed into. A card reads some kinds faster than others.
+pub type HostMemory = &'static (dyn Allocator + Sync);
+
+type Column<T> = allocator_api2::vec::Vec<T, HostMemory>;
+
 /// The measurements and the seeds of some tracks. Each array starts with an empty one.
 #[derive(Clone, Debug)]
 pub struct Batch<F> {
     /// One [`Reading`](crate::itinerary::Reading) to a row.
-    pub readings: Vec<[F; 4]>,
+    pub readings: Column<[F; 4]>,
     /// The address of each reading's surface.
-    pub sensors: Vec<F>,
+    pub sensors: Column<F>,
     /// The [`Seed`]s.
-    pub seeds: Vec<[F; 4]>,
+    pub seeds: Column<[F; 4]>,
     /// The [`Traits`] of all plain tracks that are not in order, and of those that are. Then those of
     /// each other track, with a [`Detail`] for each of its readings.
     pub details: Vec<[F; 4]>,
+    /// The readings that have been given to tracks, and the empty one.
+    taken: usize,
 }
 
 /// Where one track is in a [`Batch`]. The default is no track.
@@ -59,41 +71,71 @@ impl Entry {
 
 impl<F: Float> Default for Batch<F> {
     fn default() -> Self {
-        let (zero, row, mut details) = (F::default(), [F::default(); 4], Vec::new());
-        for ordered in [0.0, 1.0].map(Portable::of) {
-            append(&mut details, &Traits { ordered, ..Traits::zero(Portable::NEW) });
-        }
-        Self {
-            readings: vec![row],
-            sensors: vec![zero],
-            seeds: vec![row; rows::<Seed<Portable>>()],
-            details,
-        }
+        let mut batch = Self::new(&Global);
+        batch.reset(0, 0).expect("there is room for a few rows");
+        batch
     }
 }
 
 impl<F: Float> Batch<F> {
-    /// Removes every track, and keeps the memory.
-    pub fn clear(&mut self) {
-        self.readings.truncate(1);
-        self.sensors.truncate(1);
-        self.seeds.truncate(rows::<Seed<Portable>>());
-        self.details.truncate(Entry::DETAILED as usize);
+    /// One that will keep all but its details in `memory`. It must be [reset](Self::reset) before it is used.
+    pub fn new(memory: HostMemory) -> Self {
+        let mut details = Vec::new();
+        for ordered in [0.0, 1.0].map(Portable::of) {
+            append(&mut details, &Traits { ordered, ..Traits::zero(Portable::NEW) });
+        }
+        let (readings, seeds) = (Column::new_in(memory), Column::new_in(memory));
+        Self { readings, sensors: Column::new_in(memory), seeds, details, taken: 1 }
     }
 
-    /// Adds a track. Each measurement is the address of its surface and the numbers of its reading.
+    /// Removes every track, and makes room for so many `tracks`, which must have so many `readings` in all.
+    pub fn reset(&mut self, tracks: usize, readings: usize) -> Result<(), TryReserveError> {
+        fn resize<T: Copy + Default>(
+            column: &mut Column<T>,
+            length: usize,
+            room: usize,
+        ) -> Result<(), TryReserveError> {
+            // With some slack at first, few of the batches that follow need more.
+            let slack = if column.is_empty() { room / 8 } else { 0 };
+            column.try_reserve((room + slack).saturating_sub(column.len()))?;
+            column.resize(length, T::default());
+            Ok(())
+        }
+        self.taken = 1;
+        self.details.truncate(Entry::DETAILED as usize);
+        resize(&mut self.readings, 1 + readings, 1 + readings)?;
+        resize(&mut self.sensors, 1 + readings, 1 + readings)?;
+        resize(&mut self.seeds, SEED_ROWS, (1 + tracks) * SEED_ROWS)
+    }
+
+    /// Adds a track with so many `hits`, and without a seed. For the number of each hit, `measurement`
+    /// gives the address of its surface and the numbers of its reading.
     #[inline(always)]
     pub fn push(
         &mut self,
-        measurements: impl ExactSizeIterator<Item = (u32, [f64; 4])> + Clone,
-        seed: Option<&Seed<Portable>>,
+        hits: usize,
         ordered: bool,
+        mut measurement: impl FnMut(usize) -> (u32, [f64; 4]),
     ) -> Entry {
-        let (first, hits) = (self.readings.len() as u32, measurements.len() as u32);
-        self.sensors.extend(measurements.clone().map(|(surface, _)| F::narrow(surface.into())));
-        self.readings.extend(measurements.map(|(_, reading)| reading.map(narrow)));
-        let seed = seed.map_or(0, |seed| append(&mut self.seeds, seed) as u32);
-        Entry { first, hits, seed, traits: u32::from(ordered) * TRAITS_ROWS }
+        let first = self.taken;
+        self.taken += hits;
+        let (sensors, readings) =
+            (&mut self.sensors[first..][..hits], &mut self.readings[first..][..hits]);
+        for hit in 0..hits {
+            let (surface, numbers) = measurement(hit);
+            (sensors[hit], readings[hit]) = (F::narrow(surface.into()), numbers.map(narrow));
+        }
+        let traits = u32::from(ordered) * TRAITS_ROWS;
+        Entry { first: first as u32, hits: hits as u32, seed: 0, traits }
+    }
+
+    /// Gives the track of `entry` a `seed`.
+    #[inline(always)]
+    pub fn add_seed(&mut self, entry: &mut Entry, seed: &Seed<Portable>) {
+        let mut rows = [[F::default(); 4]; SEED_ROWS];
+        give(seed, |i, x| rows[i / 4][i % 4] = narrow(x.value()));
+        entry.seed = self.seeds.len() as u32;
+        self.seeds.extend_from_slice(&rows);
     }
 
     /// Gives the track of `entry` its own `traits`, and `details` for each of its readings.

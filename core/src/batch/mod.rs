@@ -16,7 +16,7 @@ mod routing;
 mod scratch;
 mod tables;
 
-pub use input::{Attempt, Batch, Entry};
+pub use input::{Attempt, Batch, Entry, HostMemory};
 pub use lanes::{Stage, Work, run};
 pub use layout::{Array, Extent};
 pub use lists::Lists;

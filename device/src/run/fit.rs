@@ -14,8 +14,8 @@ use super::resident::Resident;
 use super::{Kernel, Launch, Region, Workspace};
 use crate::{Card, CudaError, kernels};
 
-/// The arrays of a batch.
-const BATCH: [Array; 4] = [Array::Readings, Array::Sensors, Array::Seeds, Array::Details];
+/// The arrays of a batch. All but the first are in its [`HostMemory`](helixfit_core::batch::HostMemory).
+const BATCH: [Array; 4] = [Array::Details, Array::Readings, Array::Sensors, Array::Seeds];
 
 /// A session's share of the card's memory goes in so many parts to the results, to scratch, and to
 /// the batch and the slack with which buffers grow.
@@ -64,11 +64,21 @@ impl CudaSession {
     }
 
     /// Starts to copy the batch of `work` to the card.
-    pub fn load<F: Pod>(&mut self, work: Work<F>) -> Result<(), CudaError> {
+    ///
+    /// # Safety
+    ///
+    /// The batch must stay as it is until this session has been [prepared](CudaFit::prepare).
+    #[allow(unsafe_code)]
+    pub unsafe fn load<F: Pod>(&mut self, work: Work<F>) -> Result<(), CudaError> {
         self.card.make_current()?;
         self.attempt.wait()?;
-        let inputs = BATCH.map(|array| cast_slice(work.given(array).expect("the batch has it")));
-        let regions = self.batch.lay_out(&inputs, &[])?;
+        let [details, columns @ ..] =
+            BATCH.map(|array| cast_slice(work.given(array).expect("the batch has it")));
+        let regions = self.batch.lay_out(&[details], &columns.map(<[u8]>::len))?;
+        for (&region, bytes) in regions[1..].iter().zip(columns) {
+            // SAFETY: the caller's promise, and `prepare` waits for this workspace.
+            unsafe { self.batch.upload(region, bytes) }?;
+        }
         self.note(BATCH, regions);
         Ok(())
     }

@@ -94,6 +94,19 @@ impl Workspace {
         Ok(regions)
     }
 
+    /// Starts to copy `bytes` to `region`, which has their size. That spares the host a copy of its
+    /// own, but is quick only from [`Pinned`](super::Pinned) memory.
+    ///
+    /// # Safety
+    ///
+    /// They must stay as they are until this workspace has been waited for.
+    #[allow(unsafe_code)]
+    pub unsafe fn upload(&mut self, region: Region, bytes: &[u8]) -> Result<(), CudaError> {
+        let mut to = self.card.index(region.start..region.start + region.bytes);
+        // SAFETY: the caller's promise.
+        Ok(unsafe { to.async_copy_from(bytes, &self.stream) }?)
+    }
+
     /// Waits until all that was started in it is done.
     pub fn wait(&self) -> Result<(), CudaError> {
         Ok(self.stream.synchronize()?)

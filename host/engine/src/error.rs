@@ -37,6 +37,9 @@ pub enum Error {
         /// What a kernel can address.
         limit: usize,
     },
+    /// The host has no memory left for the tracks that a thread hands to its backend.
+    #[error("the host has no memory left for a batch of {0} tracks; use fewer threads")]
+    HostMemory(usize),
     /// The work was stopped by an [`Interrupt`](crate::Interrupt).
     #[error("interrupted")]
     Interrupted,

@@ -4,11 +4,11 @@ use std::sync::{Arc, OnceLock};
 
 use bytemuck::Pod;
 use helixfit_core::algebra::Float;
-use helixfit_core::batch::{Array, Attempt, Lists, Stage, Tables, Work};
+use helixfit_core::batch::{Array, Attempt, HostMemory, Lists, Stage, Tables, Work};
 use helixfit_core::fit::Plan;
 use helixfit_core::profile::Profile;
 use helixfit_device::ptx::Architecture;
-use helixfit_device::run::{CudaFit, CudaSession};
+use helixfit_device::run::{CudaFit, CudaSession, Pinned};
 use helixfit_device::{Card, CudaError};
 use rayon::prelude::*;
 
@@ -70,6 +70,12 @@ impl<F: Float + Pod> Processor<F> for Cuda<F> {
         Ok(kernels.try_for_each(|&(stage, plan)| self.fit.kernel(stage, plan, false).map(drop))?)
     }
 
+    fn pinned(&self) -> Option<HostMemory> {
+        static PINNED: OnceLock<Pinned> = OnceLock::new();
+        let card = card().ok()?;
+        Some(PINNED.get_or_init(|| Pinned(card)))
+    }
+
     fn session(&self) -> Result<Box<dyn Session<F> + '_>, Error> {
         Ok(Box::new((self, SESSIONS.lend(|_| true, || CudaSession::new(&card()?))?)))
     }
@@ -84,8 +90,10 @@ impl<F: Float + Pod> Processor<F> for Cuda<F> {
 }
 
 impl<F: Float + Pod> Session<F> for (&Cuda<F>, Loan<'_, CudaSession>) {
+    #[allow(unsafe_code)]
     fn load(&mut self, work: Work<F>) -> Result<(), Error> {
-        Ok(self.1.load(work)?)
+        // SAFETY: the pipeline prepares an attempt before it packs another batch.
+        Ok(unsafe { self.1.load(work) }?)
     }
 
     fn prepare(&mut self, attempt: &Attempt, routed: Option<&Lists<F>>) -> Result<(), Error> {

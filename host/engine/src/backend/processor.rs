@@ -1,6 +1,6 @@
 //! What the fitter asks of the hardware.
 
-use helixfit_core::batch::{Array, Attempt, Lists, Stage, Work};
+use helixfit_core::batch::{Array, Attempt, HostMemory, Lists, Stage, Work};
 use helixfit_core::fit::Plan;
 
 use crate::Error;
@@ -17,6 +17,11 @@ pub trait Processor<F>: Send + Sync {
     /// for a fit that starts with `plan`.
     fn compile(&self, _plan: Plan) -> Result<(), Error> {
         Ok(())
+    }
+
+    /// Where batches that it is to take one after the other are best packed, if not in ordinary memory.
+    fn pinned(&self) -> Option<HostMemory> {
+        None
     }
 
     /// One thread's hold on it.
@@ -42,7 +47,7 @@ pub struct Traits {
 /// One thread's hold on a [`Processor`]. One without a memory of its own works in the `lists`, and
 /// has nothing to copy.
 pub trait Session<F>: Send {
-    /// Takes the batch of `work` into its memory.
+    /// Takes the batch of `work` into its memory. It may go on reading it until it has been prepared.
     fn load(&mut self, _work: Work<F>) -> Result<(), Error> {
         Ok(())
     }

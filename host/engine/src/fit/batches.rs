@@ -61,8 +61,10 @@ impl<F: Float> Pipeline<F> {
         orders: &mut dyn Iterator<Item = Order<'f>>,
     ) -> Result<(), Error> {
         // All batches go through one workspace, which so stays in the core's cache.
-        let new = || Ok::<Box<dyn Any + Send>, Error>(Box::new(Workspace::<F>::default()));
-        let mut lent = WORKSPACES.lend(|idle| idle.is::<Workspace<F>>(), new)?;
+        let pinned = self.processor.pinned();
+        let new = || Ok::<Box<dyn Any + Send>, Error>(Box::new(Workspace::<F>::new(pinned)));
+        let suits = |idle: &Workspace<F>| idle.is_pinned == pinned.is_some();
+        let mut lent = WORKSPACES.lend(|idle| idle.downcast_ref().is_some_and(suits), new)?;
         let workspace = lent.downcast_mut().expect("it was chosen so");
         let most = if self.holds_batches() { ON_A_CARD } else { 1 };
         let mut started = VecDeque::new();
@@ -85,7 +87,7 @@ impl<F: Float> Pipeline<F> {
         workspace: &mut Workspace<F>,
     ) -> Result<Started<'_, 'f, F>, Error> {
         let mut session = self.processor.session()?;
-        self.pack(tracks, rows.clone(), workspace, |row, status| fail(&mut fits, row, status));
+        self.pack(tracks, rows.clone(), workspace, |row, status| fail(&mut fits, row, status))?;
         self.load(&mut *session, workspace)?;
         self.begin(&mut *session, workspace, window)?;
 

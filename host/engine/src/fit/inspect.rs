@@ -34,11 +34,9 @@ impl<F: Float> Packed<F> {
     fn in_windows(options: &Options, tracks: &Tracks, window: usize) -> Result<Self, Error> {
         let (setup, mut batch) = (Setup::new(tracks.detector(), options)?, Batch::default());
         let (mut queue, mut attempt) = (Queue::default(), Attempt::default());
-        for (track, row) in tracks.iter().zip(0..) {
-            if let Ok(queued) = setup.pack(track, row, &mut batch) {
-                queue.push(queued);
-            }
-        }
+        setup.pack(tracks, 0..tracks.len(), &mut batch, |_, packed| {
+            packed.into_iter().for_each(|queued| queue.push(queued))
+        })?;
         queue.start(&setup, window, &mut attempt);
         queue.take(tracks.len(), &mut attempt);
         Ok(Self { tables: setup.tables(), batch, queue, attempt })

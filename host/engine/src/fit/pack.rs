@@ -12,6 +12,7 @@ use prefetch_index::prefetch_index;
 
 use super::Setup;
 use super::queue::Queued;
+use crate::Error;
 use crate::geometry::Geometry;
 
 /// Values and variances stay within this factor of 1, so that single precision holds their squares.
@@ -34,8 +35,8 @@ pub(super) const AHEAD: usize = 6;
 const USUAL_HITS: usize = 16;
 
 /// Starts to bring the readings of the track in `row` into the cache, if there is one.
-#[inline]
-pub(super) fn send_for(tracks: &Tracks, row: usize) {
+#[inline(always)]
+fn send_for(tracks: &Tracks, row: usize) {
     if let Some(&start) = tracks.offsets().get(row) {
         (start..start + USUAL_HITS).for_each(|reading| prefetch_index(tracks.readings(), reading));
     }
@@ -46,68 +47,127 @@ fn numbers(&Reading { values, variances, .. }: &Reading) -> [f64; 4] {
     [values[0], values[1], variances[0], variances[1]]
 }
 
-/// How many coordinates were measured, if a kernel can take them all.
+/// Runs `work` as compiled for this processor's vectors, of which one then holds a whole reading.
+fn with_wide_vectors(work: impl FnOnce()) {
+    pulp::Arch::new().dispatch(work);
+}
+
+/// Whether anything was measured, and a kernel can take all of it.
 #[inline(always)]
-fn coordinates(reading @ &Reading { measured, values, variances, .. }: &Reading) -> Option<usize> {
-    // A sound pixel is told by a few vector instructions.
-    const LEAST: [f64; 4] = [(-RANGE).next_up(), (-RANGE).next_up(), 1.0 / RANGE, 1.0 / RANGE];
-    let within =
-        numbers(reading).into_iter().zip(LEAST).map(|(x, least)| (least <= x) & (x < RANGE));
-    if within.fold(true, |all, one| all & one) && measured == [true; 2] {
-        return Some(2);
-    }
+fn is_usable(&Reading { measured, values, variances, .. }: &Reading) -> bool {
     let usable = |k: usize| is_usable_value(values[k]) && is_usable_variance(variances[k]);
-    match measured {
-        [true, false] => usable(0).then_some(1),
-        [false, true] => usable(1).then_some(1),
-        _ => None,
+    measured != [false; 2] && (0..2).all(|k| !measured[k] || usable(k))
+}
+
+/// What is seen of a track's readings while they are packed. It takes no branch.
+#[derive(Default)]
+struct Survey {
+    /// For each of a reading's numbers, all bits once it was none that a pixel may have.
+    unusable: [u64; 4],
+    /// Whether any reading is no pixel, or is on an unknown surface.
+    unusual: bool,
+    outermost: u32,
+    /// The sum of their layers.
+    layers: u32,
+}
+
+impl Survey {
+    #[inline(always)]
+    fn note(&mut self, reading: &Reading, layer: Option<u32>) {
+        const LEAST: [f64; 4] = [(-RANGE).next_up(), (-RANGE).next_up(), 1.0 / RANGE, 1.0 / RANGE];
+        let numbers = numbers(reading);
+        for k in 0..4 {
+            let usable = (LEAST[k] <= numbers[k]) & (numbers[k] < RANGE);
+            self.unusable[k] |= if usable { 0 } else { u64::MAX };
+        }
+        self.unusual |= layer.is_none() | (reading.measured != [true; 2]);
+        let layer = layer.unwrap_or(0);
+        (self.outermost, self.layers) = (self.outermost.max(layer), self.layers + layer);
+    }
+
+    #[inline(always)]
+    fn saw_only_sound_pixels(&self) -> bool {
+        !self.unusual && self.unusable == [0; 4]
+    }
+
+    /// The [likeness](Queued::likeness) of a track with so many `hits`.
+    #[inline(always)]
+    fn likeness(&self, hits: u32) -> u32 {
+        (self.outermost << 16) | ((hits % 256) << 8) | (self.layers % 256)
     }
 }
 
 impl Setup {
-    /// Adds `track` to `batch` as this `row`, or says why it cannot be fitted.
-    #[inline(always)]
+    /// Packs these `rows` of `tracks` in place of what `batch` holds. For each in turn, `note` is given
+    /// its place among them, and the packed track or the reason why it cannot be fitted.
     pub(super) fn pack<F: Float>(
+        &self,
+        tracks: &Tracks,
+        rows: impl ExactSizeIterator<Item = usize> + Clone,
+        batch: &mut Batch<F>,
+        mut note: impl FnMut(usize, Result<Queued, Status>),
+    ) -> Result<(), Error> {
+        let lengths = rows.clone().map(|number| tracks.get(number).readings().len());
+        let readings = lengths.filter(|&length| length <= MAX_STEPS).sum();
+        batch.reset(rows.len(), readings).map_err(|_| Error::HostMemory(rows.len()))?;
+        with_wide_vectors(
+            #[inline(always)]
+            || {
+                for (row, number) in rows.enumerate() {
+                    send_for(tracks, number + AHEAD);
+                    note(row, self.pack_one(tracks.get(number), row as u32, batch));
+                }
+            },
+        );
+        Ok(())
+    }
+
+    /// No entry leads to what a refused track has left in the `batch`.
+    #[inline(always)]
+    fn pack_one<F: Float>(
         &self,
         track: TrackRef,
         row: u32,
         batch: &mut Batch<F>,
     ) -> Result<Queued, Status> {
-        let likeness = self.check(track.readings())?;
-        let seed = track.seed().map(|seed| self.prior(&seed)).transpose()?;
-        let measurements = track.readings().iter();
-        let measurements =
-            measurements.map(|it| (Geometry::address(it.surface as usize), numbers(it)));
-        let mut entry = batch.push(measurements, seed.as_ref(), track.is_ordered());
-        if !track.is_plain() {
-            entry = self.describe(track, entry, batch)?;
-        }
-        Ok(Queued { likeness, entry, row })
-    }
-
-    /// The [likeness](Queued::likeness) of a track with these `readings`, if they can be fitted.
-    #[inline(never)]
-    fn check(&self, readings: &[Reading]) -> Result<u32, Status> {
+        let (readings, mut survey) = (track.readings(), Survey::default());
         if readings.len() > MAX_STEPS {
             return Err(Status::TooManySteps);
         }
-        let (mut measured, mut outermost, mut layers, mut sound) = (0, 0, 0, true);
+        let mut entry = batch.push(
+            readings.len(),
+            track.is_ordered(),
+            #[inline(always)]
+            |hit| {
+                let position = readings[hit].surface as usize;
+                survey.note(&readings[hit], self.geometry.layer(position));
+                (Geometry::address(position), numbers(&readings[hit]))
+            },
+        );
+        if readings.len() < 3 || !survey.saw_only_sound_pixels() {
+            self.check(readings)?;
+        }
+        if let Some(seed) = track.seed() {
+            batch.add_seed(&mut entry, &self.prior(&seed)?);
+        }
+        if !track.is_plain() {
+            entry = self.describe(track, entry, batch)?;
+        }
+        Ok(Queued { likeness: survey.likeness(entry.hits), entry, row })
+    }
+
+    /// Whether a track with these `readings` can be fitted. One of three sound pixels always can.
+    #[inline(never)]
+    fn check(&self, readings: &[Reading]) -> Result<(), Status> {
+        let (mut measured, mut sound) = (0, true);
         for reading in readings {
-            if let (Some(layer), Some(count)) =
-                (self.geometry.layer(reading.surface as usize), coordinates(reading))
-            {
-                (measured, outermost, layers) =
-                    (measured + count, layer.max(outermost), layers + layer);
-            } else {
-                measured += reading.measured.iter().filter(|&&it| it).count();
-                sound = false;
-            }
+            measured += reading.measured.iter().filter(|&&it| it).count();
+            sound &= self.geometry.layer(reading.surface as usize).is_some() && is_usable(reading);
         }
         if readings.len() < 3 || measured < self.fitted_parameters {
             return Err(Status::TooFewMeasurements);
         }
-        let likeness = (outermost << 16) | ((readings.len() as u32 % 256) << 8) | (layers % 256);
-        sound.then_some(likeness).ok_or(Status::BadMeasurement)
+        sound.then_some(()).ok_or(Status::BadMeasurement)
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use helixfit_core::algebra::Float;
-use helixfit_core::batch::{Array, Attempt, Batch, Lists, Stage, Tables, Work};
+use helixfit_core::batch::{Array, Attempt, Batch, HostMemory, Lists, Stage, Tables, Work};
 use helixfit_core::fit::Status;
 use helixfit_core::profile::{Profile, RouteKind};
 use helixfit_cpu::Simd;
@@ -12,7 +12,6 @@ use helixfit_model::tracks::Tracks;
 
 use super::Setup;
 use super::batches::{Call, Order};
-use super::pack::{AHEAD, send_for};
 use super::queue::Queue;
 use super::timing::{Extent, Timing};
 use crate::Error;
@@ -43,9 +42,19 @@ pub(crate) struct Pipeline<F> {
 pub(super) struct Workspace<F: Float> {
     pub progress: Progress,
     batch: Batch<F>,
+    /// Whether the batch is in memory that a card reads by itself.
+    pub is_pinned: bool,
     pub lists: Lists<F>,
     /// The same two for a router in `f64`.
     exact: (Batch<f64>, Lists<f64>),
+}
+
+impl<F: Float> Workspace<F> {
+    /// One whose batch is in `pinned` memory, if there is any.
+    pub fn new(pinned: Option<HostMemory>) -> Self {
+        let batch = pinned.map_or_else(Batch::default, Batch::new);
+        Self { batch, is_pinned: pinned.is_some(), ..Self::default() }
+    }
 }
 
 /// How far a batch has got. The host needs no more of one that a card holds and routes.
@@ -80,25 +89,24 @@ impl<F: Float> Pipeline<F> {
     pub(super) fn pack(
         &self,
         tracks: &Tracks,
-        rows: impl Iterator<Item = usize>,
+        rows: impl ExactSizeIterator<Item = usize> + Clone,
         Workspace { batch, progress: Progress { queue, .. }, exact, .. }: &mut Workspace<F>,
         mut refuse: impl FnMut(usize, Status),
-    ) {
-        let setup = &self.setup;
-        batch.clear();
-        exact.0.clear();
+    ) -> Result<(), Error> {
         queue.clear();
-        for (row, number) in rows.enumerate() {
-            let track = tracks.get(number);
-            send_for(tracks, number + AHEAD);
-            match setup.pack(track, row as u32, batch) {
+        if self.router.is_some() {
+            self.setup.pack(tracks, rows.clone(), &mut exact.0, |_, _| {})?;
+        }
+        self.setup.pack(
+            tracks,
+            rows,
+            batch,
+            #[inline(always)]
+            |row, packed| match packed {
                 Ok(queued) => queue.push(queued),
                 Err(status) => refuse(row, status),
-            }
-            if self.router.is_some() {
-                let _refused_above = setup.pack(track, row as u32, &mut exact.0);
-            }
-        }
+            },
+        )
     }
 
     pub(super) fn load(
@@ -125,6 +133,7 @@ impl<F: Float> Pipeline<F> {
             progress: Progress { attempt, .. },
             lists,
             exact: (exact_batch, exact_lists),
+            ..
         } = workspace;
         let work = Work { tables: &self.tables, batch, attempt };
         match (stage, &self.router) {

@@ -168,12 +168,12 @@ impl<F: Float> Pipeline<F> {
         &self,
         extent: Extent,
         tracks: &Tracks,
-        rows: impl Iterator<Item = usize>,
+        rows: impl ExactSizeIterator<Item = usize> + Clone,
         window: usize,
     ) -> Result<Share<'_, F>, Error> {
         Interrupt::check()?;
         let (mut session, mut workspace) = (self.processor.session()?, Workspace::default());
-        self.pack(tracks, rows, &mut workspace, |_, _| {});
+        self.pack(tracks, rows, &mut workspace, |_, _| {})?;
         self.load(&mut *session, &workspace)?;
         let (mut attempts, mut counts) = (Vec::new(), [0, 0]);
         let mut note =
