@@ -133,8 +133,9 @@ impl Outlets {
             sink.write(|out| out.write_all(page.as_bytes()))?;
             sink.commit()?;
         }
-        let mut document = comparison_json(comparison, tolerance);
-        if let Some(part) = part {
+        // Its thousands of quantiles take seconds.
+        let mut document = self.json.is_some().then(|| comparison_json(comparison, tolerance));
+        if let (Some(document), Some(part)) = (&mut document, part) {
             document["part"] = serde_json::to_value(part)?;
         }
         report(text, self.json, &document)?;

@@ -4,6 +4,7 @@ use helixfit_study::compare::{Comparison, Efficiency, MassPeak, MovedTrack, Over
 use helixfit_study::parameters::NAMES;
 use helixfit_study::shifts::Spread;
 use helixfit_study::statistics::{Gaussian, Mean, Pulls, Quantiles, RoughQuantiles};
+use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
 use super::Judged;
@@ -16,7 +17,7 @@ const FORMAT: u32 = 1;
 /// The document of `compare --json`, with a `tolerance` in σ.
 pub fn comparison_json(comparison: &Comparison, tolerance: f64) -> Value {
     let judged = Judged::new(comparison, tolerance);
-    let backends = judged.rows.iter().map(|(backend, verdict)| {
+    let backends = judged.rows.par_iter().map(|(backend, verdict)| {
         let mut entry = row(comparison, backend);
         entry["verdict"] = verdict.name().into();
         entry["reason"] = verdict.reason().into();
@@ -44,7 +45,7 @@ pub fn comparison_json(comparison: &Comparison, tolerance: f64) -> Value {
         "conclusion": Conclusion::of(&judged).to_string(),
         "reference_against_truth": judged.reference().quality.disagreement_with_truth(),
         "compared_at": comparison.tables.map_or("perigee".into(), |place| json!(place)),
-        "backends": backends.collect::<Value>(),
+        "backends": backends.collect::<Vec<_>>(),
         "rounding_floor": row(comparison, &comparison.floor),
         "references": references.collect::<Value>(),
         "detector": { "rz": comparison.drawing.rz.iter().map(|it| line(it)).collect::<Value>(),
