@@ -226,6 +226,21 @@ mod on_a_card {
         });
     }
 
+    /// The card reads a thread's batch while the thread goes on, and that memory is used again.
+    #[test]
+    #[ignore = "needs a card"]
+    fn batches_that_grow_and_shrink_have_the_bits_of_the_cpu() {
+        let stage = &stages(5000).swap_remove(0);
+        let (expected, spec) = (stage.fit("cpu-f32"), "cuda-f32".parse().unwrap());
+        let mut fitter = helixfit::Fitter::new(&stage.detector, &stage.options, &spec).unwrap();
+        let columns = helixfit::Tracks::of(&stage.detector, &stage.tracks);
+        for size in [7, 300, 5000, 40, 1200] {
+            fitter.set_batch_size(Some(size));
+            let fits = Vec::from_iter(fitter.fit_columns(&columns).unwrap().iter());
+            assert_same(&fits, &expected, &format!("batches of {size}"));
+        }
+    }
+
     macro_rules! for_each_stage {
         ($($number:literal: $name:ident,)*) => {$(
             #[test]

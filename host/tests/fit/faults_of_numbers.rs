@@ -182,22 +182,34 @@ fn tiny_variances_do_not_underflow(spec: &str) {
 }
 
 fn a_hit_that_is_no_number_fails_its_track_alone(spec: &str) {
-    let mut stage = Stage::tracker(40, [1.0, 100.0]);
+    let mut stage = Stage::tracker(90, [1.0, 100.0]);
     let sound = stage.fit(spec);
-    let broken = [
+    let numbers = [
         (f64::NAN, 1e-4),
         (f64::INFINITY, 1e-4),
+        (-1e18, 1e-4),
         (1e39, 1e-4),
         (0.0, f64::NAN),
         (0.0, 0.0),
         (0.0, 1e-60),
+        (0.0, 1e18),
     ];
-    for (track, (value, variance)) in stage.tracks.iter_mut().zip(broken) {
-        track.measurements[2].coordinates[0] = Some(Coordinate { value, variance });
+    let mut broken = vec![[None; 2]];
+    for (value, variance) in numbers {
+        let bad = Some(Coordinate { value, variance });
+        let good = Some(Coordinate { value: 0.0, variance: 1e-4 });
+        broken.extend([[bad, good], [good, bad], [bad, None], [None, bad]]);
     }
-    let fits = stage.fit(spec);
-    assert!(fits[..broken.len()].iter().all(|fit| fit.status() == Status::BadMeasurement));
-    assert_eq!(fits[broken.len()..], sound[broken.len()..]);
+    // Each lies between two sound tracks, which a kernel reads right beside it.
+    for (track, &coordinates) in stage.tracks.iter_mut().skip(1).step_by(2).zip(&broken) {
+        track.measurements[2].coordinates = coordinates;
+    }
+    for (n, (fit, sound)) in stage.fit(spec).iter().zip(&sound).enumerate() {
+        match broken.get(n / 2).filter(|_| n % 2 == 1) {
+            Some(hit) => assert_eq!(fit.status(), Status::BadMeasurement, "{spec}: {hit:?}"),
+            None => assert_eq!(fit, sound, "{spec}"),
+        }
+    }
 }
 
 fn too_few_hits_are_named(spec: &str) {
