@@ -61,7 +61,7 @@ fn is_usable(&Reading { measured, values, variances, .. }: &Reading) -> bool {
 
 /// What is seen of a track's readings while they are packed. It takes no branch.
 #[derive(Default)]
-struct Survey {
+struct Screening {
     /// For each of a reading's numbers, all bits once it was none that a pixel may have.
     unusable: [u64; 4],
     /// Whether any reading is no pixel, or is on an unknown surface.
@@ -71,9 +71,9 @@ struct Survey {
     layers: u32,
 }
 
-impl Survey {
+impl Screening {
     #[inline(always)]
-    fn note(&mut self, reading: &Reading, layer: Option<u32>) {
+    fn add(&mut self, reading: &Reading, layer: Option<u32>) {
         const LEAST: [f64; 4] = [(-RANGE).next_up(), (-RANGE).next_up(), 1.0 / RANGE, 1.0 / RANGE];
         let numbers = numbers(reading);
         for k in 0..4 {
@@ -130,7 +130,7 @@ impl Setup {
         row: u32,
         batch: &mut Batch<F>,
     ) -> Result<Queued, Status> {
-        let (readings, mut survey) = (track.readings(), Survey::default());
+        let (readings, mut screening) = (track.readings(), Screening::default());
         if readings.len() > MAX_STEPS {
             return Err(Status::TooManySteps);
         }
@@ -140,11 +140,11 @@ impl Setup {
             #[inline(always)]
             |hit| {
                 let position = readings[hit].surface as usize;
-                survey.note(&readings[hit], self.geometry.layer(position));
+                screening.add(&readings[hit], self.geometry.layer(position));
                 (Geometry::address(position), numbers(&readings[hit]))
             },
         );
-        if readings.len() < 3 || !survey.saw_only_sound_pixels() {
+        if readings.len() < 3 || !screening.saw_only_sound_pixels() {
             self.check(readings)?;
         }
         if let Some(seed) = track.seed() {
@@ -153,7 +153,7 @@ impl Setup {
         if !track.is_plain() {
             entry = self.describe(track, entry, batch)?;
         }
-        Ok(Queued { likeness: survey.likeness(entry.hits), entry, row })
+        Ok(Queued { likeness: screening.likeness(entry.hits), entry, row })
     }
 
     /// Whether a track with these `readings` can be fitted. One of three sound pixels always can.
