@@ -12,7 +12,8 @@ use crate::graph::{Executed, Operation};
 use crate::kernels;
 use crate::ptx::{Architecture, Pace};
 
-/// The buffers that stay in the card's cache, being shared by all tracks or used again by each.
+/// The buffers that are taken to stay in the card's cache, being shared by all tracks or used again by
+/// each. A full H100 has no room for all the hits: see `docs/performance.md`.
 const CACHED: [Array; 4] = [Array::Geometry, Array::Nodes, Array::Hits, Array::Headings];
 
 /// At most this many groups of the first attempt are interpreted, and of each later one.
