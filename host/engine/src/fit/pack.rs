@@ -59,7 +59,7 @@ fn is_usable(&Reading { measured, values, variances, .. }: &Reading) -> bool {
     measured != [false; 2] && (0..2).all(|k| !measured[k] || usable(k))
 }
 
-/// What is seen of a track's readings while they are packed. It takes no branch.
+/// What is seen of a track's readings while they are packed. It does not branch on their numbers.
 #[derive(Default)]
 struct Screening {
     /// For each of a reading's numbers, all bits once it was none that a pixel may have.
