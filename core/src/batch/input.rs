@@ -4,7 +4,8 @@ use allocator_api2::alloc::{Allocator, Global};
 use allocator_api2::collections::TryReserveError;
 use bytemuck::{Pod, Zeroable};
 
-use super::{GROUP, append, give, narrow, rows};
+use super::tables::round_into;
+use super::{GROUP, append, narrow, rows};
 use crate::algebra::{Float, Portable, Record};
 use crate::itinerary::{Detail, MAX_STOPS, Plan, Scope, Seed, Traits};
 
@@ -133,7 +134,7 @@ impl<F: Float> Batch<F> {
     #[inline(always)]
     pub fn add_seed(&mut self, entry: &mut Entry, seed: &Seed<Portable>) {
         let mut rows = [[F::default(); 4]; SEED_ROWS];
-        give(seed, |i, x| rows[i / 4][i % 4] = narrow(x.value()));
+        round_into(&mut rows, seed);
         entry.seed = self.seeds.len() as u32;
         self.seeds.extend_from_slice(&rows);
     }

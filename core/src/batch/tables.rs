@@ -54,7 +54,13 @@ impl<F: Float> Tables<F> {
 pub fn append<F: Float, R: Record<Portable>>(table: &mut Vec<[F; 4]>, record: &R) -> usize {
     let start = table.len();
     table.resize(start + R::WIDTH.div_ceil(4), [F::default(); 4]);
-    let numbers = &mut table[start..].as_flattened_mut()[..R::WIDTH];
-    give(record, |i, x| numbers[i] = narrow(x.value()));
+    round_into(&mut table[start..], record);
     start
+}
+
+/// Rounds `record` into the first of these `rows`.
+#[inline(always)]
+pub(super) fn round_into<F: Float, R: Record<Portable>>(rows: &mut [[F; 4]], record: &R) {
+    let numbers = &mut rows.as_flattened_mut()[..R::WIDTH];
+    give(record, |i, x| numbers[i] = narrow(x.value()));
 }
